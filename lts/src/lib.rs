@@ -1,0 +1,52 @@
+//! Recorded events, labelled transition systems, and the traits that learners and checkers share.
+//!
+//! | You have | Use |
+//! |---|---|
+//! | messages between devices | [`Log`], filled with [`Record`]s |
+//! | an explicit model | [`Lts`], made by [`LtsBuilder`] |
+//! | a model generated on demand | [`TransitionSystem`] and [`Labelled`] |
+//! | a log with a model per component | [`System`] |
+//!
+//! ```
+//! use lts::{Atom, LtsBuilder};
+//!
+//! let mut builder = LtsBuilder::new();
+//! let (idle, busy) = (builder.initial(), builder.add_state());
+//! builder.add(idle, [Atom::new("request"), Atom::with_args("from", ["phone"])], busy);
+//! builder.add(busy, [Atom::new("response")], idle);
+//! let model = builder.build();
+//!
+//! assert_eq!(model.state_count(), 2);
+//! assert!(model.to_dot().contains("from(phone)"));
+//! ```
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+mod atom;
+mod budget;
+mod dot;
+mod groups;
+mod id;
+mod log;
+mod model;
+mod run;
+mod secrets;
+mod system;
+mod traits;
+mod version;
+
+pub use atom::Atom;
+pub use budget::{Budget, Cancel, Meter, Progress, Stop};
+pub use groups::Groups;
+pub use id::{
+    AtomId, ComponentId, EventId, FieldId, LabelSetId, MessageId, SessionId, SourceId, StateId,
+    Symbol, TransitionId,
+};
+pub use log::{
+    Event, Field, Kind, Log, LogFull, Message, Position, Record, Source, Timestamp, Unit, Unread,
+};
+pub use model::{Lts, LtsBuilder, Transition};
+pub use petgraph;
+pub use run::Run;
+pub use secrets::Secrets;
+pub use system::{Component, Dependencies, Dependency, DependencyKind, Step, System, SystemError};
+pub use traits::{Labelled, TransitionSystem};

@@ -1,0 +1,259 @@
+//! Recorded events with interned names and values.
+
+mod event;
+mod interner;
+mod record;
+mod source;
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use crate::{ComponentId, EventId, FieldId, Groups, MessageId, Secrets, SourceId, Symbol};
+pub use event::{Event, Field, Kind, Message, Position, Timestamp};
+use interner::{Index, Slot, Strings};
+pub use record::Record;
+pub use source::{Source, Unit, Unread};
+
+/// A log cannot take another event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a log holds at most {} events, and as many distinct values", Log::MAX_EVENTS)]
+pub struct LogFull;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Head {
+    kind: Kind,
+    protocol: Symbol,
+    label: Symbol,
+    one_way: bool,
+    encrypted: bool,
+}
+
+/// A sequence of events. Each distinct string, parameter and message is stored once, so work on
+/// content is done per distinct message and not per event.
+///
+/// Methods that take an id panic if it belongs to another log, as indexing a slice does.
+#[derive(Clone, Default)]
+pub struct Log {
+    events: Vec<Event>,
+    sources: Vec<Source>,
+    components: Strings,
+    symbols: Strings,
+    fields: Vec<Field>,
+    field_index: Index,
+    heads: Vec<Head>,
+    bodies: Groups<FieldId>,
+    message_index: Index,
+    scratch: Vec<FieldId>,
+    secrets: OnceLock<Secrets>,
+    pub(crate) masked: bool,
+}
+
+impl Log {
+    /// The most events that a log holds. Both ends of every event then have a 32-bit number.
+    pub const MAX_EVENTS: usize = 2_000_000_000;
+
+    /// An empty log.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Appends an event.
+    pub fn push(&mut self, record: &Record<'_>) -> Result<EventId, LogFull> {
+        if self.events.len() >= Self::MAX_EVENTS {
+            return Err(LogFull);
+        }
+        self.secrets.take();
+        let number = self.events.len() as u32 + 1;
+        let from = ComponentId::new(self.components.intern(&record.from)?);
+        let to = ComponentId::new(self.components.intern(&record.to)?);
+        let message = self.intern_message(record)?;
+        let mut key = |text: &Option<_>| text.as_deref().map(|text| self.intern(text)).transpose();
+        let event = Event {
+            nanos: record.time.map_or(Event::NO_TIME, Timestamp::as_nanos),
+            position: record.position.unwrap_or(Position { source: None, number }),
+            from,
+            to,
+            message,
+            session: key(&record.session)?,
+            connection: key(&record.connection)?,
+            exchange: key(&record.exchange)?,
+            midway: record.midway,
+        };
+        self.events.push(event);
+        Ok(EventId::new(self.events.len() - 1))
+    }
+
+    /// Registers an input, for the positions of its events.
+    pub fn add_source(&mut self, source: Source) -> SourceId {
+        self.sources.push(source);
+        SourceId::new(self.sources.len() - 1)
+    }
+
+    /// An input, to count what could not be read from it.
+    pub fn source_mut(&mut self, id: SourceId) -> &mut Source {
+        &mut self.sources[id.index()]
+    }
+
+    /// The inputs, in the order of their ids.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// How many lines or frames of all inputs could not be read.
+    pub fn unread(&self) -> u64 {
+        self.sources.iter().fold(0, |sum, source| sum.saturating_add(source.unread))
+    }
+
+    /// The number of events.
+    pub fn len(&self) -> usize {
+        self.events.len()
+    }
+
+    /// Whether there are no events.
+    pub fn is_empty(&self) -> bool {
+        self.events.is_empty()
+    }
+
+    /// The events, in the order of their ids.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The events, to be reordered. Event ids follow the new order.
+    pub fn events_mut(&mut self) -> &mut [Event] {
+        &mut self.events
+    }
+
+    /// One event.
+    #[inline]
+    pub fn event(&self, id: EventId) -> &Event {
+        &self.events[id.index()]
+    }
+
+    /// The number of distinct messages.
+    pub fn message_count(&self) -> usize {
+        self.heads.len()
+    }
+
+    /// One message.
+    #[inline]
+    pub fn message(&self, id: MessageId) -> Message<'_> {
+        let Head { kind, protocol, label, one_way, encrypted } = self.heads[id.index()];
+        Message { kind, protocol, label, one_way, encrypted, fields: self.bodies.get(id.index()) }
+    }
+
+    /// The distinct parameters, in the order of their ids.
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    /// One parameter.
+    #[inline]
+    pub fn field(&self, id: FieldId) -> Field {
+        self.fields[id.index()]
+    }
+
+    /// The names and values of a message's parameters, unmasked.
+    pub fn parameters(&self, id: MessageId) -> impl Iterator<Item = (&str, &str)> + Clone {
+        self.message(id).fields.iter().map(|&field| {
+            let Field { name, value, .. } = self.field(field);
+            (self.text(name), self.text(value))
+        })
+    }
+
+    /// The number of distinct strings.
+    pub fn symbol_count(&self) -> usize {
+        self.symbols.len()
+    }
+
+    /// An interned string, unmasked. Pass it through [`secrets`](Self::secrets) before showing it.
+    #[inline]
+    pub fn text(&self, symbol: Symbol) -> &str {
+        self.symbols.get(symbol.index())
+    }
+
+    /// Every sender and receiver, in the order of first appearance.
+    pub fn components(&self) -> impl ExactSizeIterator<Item = ComponentId> + Clone + use<> {
+        (0..self.components.len()).map(ComponentId::new)
+    }
+
+    /// The name of a component.
+    pub fn component_name(&self, id: ComponentId) -> &str {
+        self.components.get(id.index())
+    }
+
+    /// The passwords, tokens and personal data in the log, found on first use.
+    pub fn secrets(&self) -> &Secrets {
+        self.secrets.get_or_init(|| Secrets::find(self))
+    }
+
+    /// Whether the log was loaded from a masked copy, so that its secrets are gone.
+    pub fn is_masked(&self) -> bool {
+        self.masked
+    }
+
+    #[inline]
+    fn intern(&mut self, text: &str) -> Result<Symbol, LogFull> {
+        self.symbols.intern(text).map(Symbol::new)
+    }
+
+    fn intern_field(&mut self, name: &str, value: &str, detail: bool) -> Result<FieldId, LogFull> {
+        let Self { field_index, fields, symbols, .. } = self;
+        // Looking up the pair first costs one hash for the many parameters that recur.
+        let slot = field_index.slot((name, value, detail), |number| {
+            let field = fields[number];
+            field.detail == detail
+                && symbols.get(field.value.index()) == value
+                && symbols.get(field.name.index()) == name
+        })?;
+        Ok(FieldId::new(match slot {
+            Slot::Known(number) => number,
+            Slot::New(number) => {
+                let field = Field { name: self.intern(name)?, value: self.intern(value)?, detail };
+                self.fields.push(field);
+                number
+            }
+        }))
+    }
+
+    fn intern_message(&mut self, record: &Record<'_>) -> Result<MessageId, LogFull> {
+        // Checked first, so that no table is left with a number that has no entry.
+        let most = self.symbols.len().max(self.bodies.items().len());
+        if most + 2 * record.fields.len() + 2 >= Self::MAX_EVENTS {
+            return Err(LogFull);
+        }
+        let head = Head {
+            kind: record.kind,
+            protocol: self.intern(&record.protocol)?,
+            label: self.intern(&record.label)?,
+            one_way: record.one_way,
+            encrypted: record.encrypted,
+        };
+        self.scratch.clear();
+        for field in &record.fields {
+            let id = self.intern_field(&field.name, &field.value, field.detail)?;
+            self.scratch.push(id);
+        }
+        let Self { message_index, heads, bodies, scratch, .. } = self;
+        let is_message = |number: usize| heads[number] == head && bodies.get(number) == *scratch;
+        Ok(MessageId::new(match message_index.slot((head, &*scratch), is_message)? {
+            Slot::Known(number) => number,
+            Slot::New(number) => {
+                heads.push(head);
+                bodies.push(scratch.iter().copied());
+                number
+            }
+        }))
+    }
+}
+
+/// Shows counts only, so that debugging output leaks nothing.
+impl fmt::Debug for Log {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Log")
+            .field("events", &self.len())
+            .field("components", &self.components.len())
+            .field("unread", &self.unread())
+            .finish_non_exhaustive()
+    }
+}

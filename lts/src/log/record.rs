@@ -1,0 +1,162 @@
+//! An event before it is interned.
+
+use std::borrow::Cow;
+
+use super::{Kind, Position, Timestamp};
+use crate::SourceId;
+
+/// An event in plain strings, to be given to [`Log::push`](super::Log::push).
+///
+/// ```
+/// use lts::{Log, Record, Timestamp};
+///
+/// let mut log = Log::new();
+/// let at = Timestamp::from_millis;
+/// log.push(&Record::request("phone", "lamp", "/on").protocol("HTTP").field("level", "80").at(at(0)))?;
+/// log.push(&Record::response("lamp", "phone", "OK").protocol("HTTP").field("status", "200").at(at(9)))?;
+/// assert_eq!(log.len(), 2);
+/// # Ok::<(), lts::LogFull>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Record<'a> {
+    pub(super) kind: Kind,
+    pub(super) from: Cow<'a, str>,
+    pub(super) to: Cow<'a, str>,
+    pub(super) label: Cow<'a, str>,
+    pub(super) protocol: Cow<'a, str>,
+    pub(super) fields: Vec<RecordField<'a>>,
+    pub(super) time: Option<Timestamp>,
+    pub(super) position: Option<Position>,
+    pub(super) session: Option<Cow<'a, str>>,
+    pub(super) connection: Option<Cow<'a, str>>,
+    pub(super) exchange: Option<Cow<'a, str>>,
+    pub(super) one_way: bool,
+    pub(super) encrypted: bool,
+    pub(super) midway: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct RecordField<'a> {
+    pub(super) name: Cow<'a, str>,
+    pub(super) value: Cow<'a, str>,
+    pub(super) detail: bool,
+}
+
+impl<'a> Record<'a> {
+    /// An event of any kind.
+    pub fn new(
+        kind: Kind,
+        from: impl Into<Cow<'a, str>>,
+        to: impl Into<Cow<'a, str>>,
+        label: impl Into<Cow<'a, str>>,
+    ) -> Self {
+        Self {
+            kind,
+            from: from.into(),
+            to: to.into(),
+            label: label.into(),
+            protocol: Cow::Borrowed(""),
+            fields: Vec::new(),
+            time: None,
+            position: None,
+            session: None,
+            connection: None,
+            exchange: None,
+            one_way: false,
+            encrypted: false,
+            midway: false,
+        }
+    }
+
+    /// A request.
+    pub fn request(
+        from: impl Into<Cow<'a, str>>,
+        to: impl Into<Cow<'a, str>>,
+        label: impl Into<Cow<'a, str>>,
+    ) -> Self {
+        Self::new(Kind::Request, from, to, label)
+    }
+
+    /// A response.
+    pub fn response(
+        from: impl Into<Cow<'a, str>>,
+        to: impl Into<Cow<'a, str>>,
+        label: impl Into<Cow<'a, str>>,
+    ) -> Self {
+        Self::new(Kind::Response, from, to, label)
+    }
+
+    /// Something that `component` did by itself.
+    pub fn internal(component: impl Into<Cow<'a, str>>, label: impl Into<Cow<'a, str>>) -> Self {
+        let component = component.into();
+        Self::new(Kind::Internal, component.clone(), component, label)
+    }
+
+    /// Names the protocol: `HTTP`, `MQTT`, `TLS`…
+    pub fn protocol(mut self, protocol: impl Into<Cow<'a, str>>) -> Self {
+        self.protocol = protocol.into();
+        self
+    }
+
+    /// Adds a parameter. Bare text has the empty name.
+    pub fn field(mut self, name: impl Into<Cow<'a, str>>, value: impl Into<Cow<'a, str>>) -> Self {
+        self.fields.push(RecordField { name: name.into(), value: value.into(), detail: false });
+        self
+    }
+
+    /// Adds a parameter that rules see and models leave out, such as a header or a body.
+    pub fn detail(mut self, name: impl Into<Cow<'a, str>>, value: impl Into<Cow<'a, str>>) -> Self {
+        self.fields.push(RecordField { name: name.into(), value: value.into(), detail: true });
+        self
+    }
+
+    /// Gives the time.
+    pub fn at(mut self, time: Timestamp) -> Self {
+        self.time = Some(time);
+        self
+    }
+
+    /// Gives the line or frame, from 1, in an input added by
+    /// [`Log::add_source`](super::Log::add_source).
+    pub fn position(mut self, source: SourceId, number: u32) -> Self {
+        self.position = Some(Position { source: Some(source), number });
+        self
+    }
+
+    /// Gives the session id, which then decides the session.
+    pub fn session(mut self, id: impl Into<Cow<'a, str>>) -> Self {
+        self.session = Some(id.into());
+        self
+    }
+
+    /// Names the connection. Each connection between two components needs a name of its own.
+    pub fn connection(mut self, name: impl Into<Cow<'a, str>>) -> Self {
+        self.connection = Some(name.into());
+        self
+    }
+
+    /// Gives the token or id that pairs a request with its responses on one connection.
+    pub fn exchange(mut self, id: impl Into<Cow<'a, str>>) -> Self {
+        self.exchange = Some(id.into());
+        self
+    }
+
+    /// Says whether a request expects no response.
+    pub fn one_way(mut self, yes: bool) -> Self {
+        self.one_way = yes;
+        self
+    }
+
+    /// Says whether the message travelled in an encrypted channel.
+    pub fn encrypted(mut self, yes: bool) -> Self {
+        self.encrypted = yes;
+        self
+    }
+
+    /// Says whether the recording missed an earlier part of the connection, such as its start.
+    pub fn midway(mut self, yes: bool) -> Self {
+        self.midway = yes;
+        self
+    }
+}

@@ -1,0 +1,78 @@
+//! The inputs of a log, and what could not be read from them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Secrets;
+
+/// What the positions of a [`Source`] count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Unit {
+    /// Lines of text.
+    Line,
+    /// Frames of a capture.
+    Frame,
+}
+
+impl fmt::Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Line => "line",
+            Self::Frame => "frame",
+        })
+    }
+}
+
+/// A line or frame that gave no event.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Unread {
+    /// Its number, from 1.
+    pub position: u32,
+    /// Why it was not read.
+    pub reason: String,
+    /// How it starts, with anything that may be secret masked.
+    pub excerpt: String,
+}
+
+impl Unread {
+    /// Describes `text`, keeping only a masked excerpt.
+    pub fn new(position: u32, reason: impl Into<String>, text: &str) -> Self {
+        Self { position, reason: reason.into(), excerpt: Secrets::excerpt(text) }
+    }
+}
+
+/// One input of a log.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Source {
+    /// Its name, usually a path.
+    pub name: String,
+    /// What its positions count.
+    pub unit: Unit,
+    /// How many lines or frames could not be read.
+    pub unread: u64,
+    /// The first few of them.
+    pub first_unread: Vec<Unread>,
+}
+
+impl Source {
+    /// How many unread lines or frames are kept as examples.
+    pub const EXAMPLES: usize = 5;
+
+    /// An input of which everything so far was read.
+    pub fn new(name: impl Into<String>, unit: Unit) -> Self {
+        Self { name: name.into(), unit, unread: 0, first_unread: Vec::new() }
+    }
+
+    /// Counts a line or frame that gave no event. The reason must not quote the text.
+    pub fn skip(&mut self, position: u32, reason: impl fmt::Display, text: &str) {
+        self.unread += 1;
+        if self.first_unread.len() < Self::EXAMPLES {
+            self.first_unread.push(Unread::new(position, reason.to_string(), text));
+        }
+    }
+}

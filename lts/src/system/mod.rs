@@ -1,0 +1,167 @@
+//! A log with its sessions and a model per component.
+
+mod component;
+mod dependencies;
+
+use crate::{ComponentId, EventId, Groups, Kind, Log, SessionId};
+pub use component::{Component, Step};
+pub use dependencies::{Dependencies, Dependency, DependencyKind};
+
+/// The parts given to [`System::new`], or read from storage, do not fit together.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SystemError {
+    /// A list has the wrong length.
+    #[error("there are {found} {what}, and the log needs {expected}")]
+    Count {
+        /// The list.
+        what: &'static str,
+        /// Its length.
+        found: usize,
+        /// The length needed.
+        expected: usize,
+    },
+    /// An event is out of place.
+    #[error("event {} {problem}", event.index())]
+    Event {
+        /// The event.
+        event: EventId,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
+    /// A component's model, traces or dependencies are out of place.
+    #[error("component {name} {problem}")]
+    Component {
+        /// The component.
+        name: String,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
+}
+
+/// A recorded system: the log, its sessions, and a model and dependency graph per component.
+#[derive(Clone, Debug)]
+pub struct System {
+    log: Log,
+    session_of: Vec<SessionId>,
+    sessions: Groups<EventId>,
+    request_of: Vec<Option<EventId>>,
+    components: Vec<Component>,
+}
+
+impl System {
+    /// Puts a system together, as a learner does.
+    ///
+    /// The log is in the order in which things happened. `session_of` and `request_of` have an
+    /// entry per event, and `components` one per component of the log, in the order of their ids.
+    /// A component's traces hold each of its events once, in order within each trace.
+    pub fn new(
+        log: Log,
+        session_of: Vec<SessionId>,
+        request_of: Vec<Option<EventId>>,
+        components: Vec<Component>,
+    ) -> Result<Self, SystemError> {
+        for (what, found, expected) in [
+            ("session entries", session_of.len(), log.len()),
+            ("request entries", request_of.len(), log.len()),
+            ("components", components.len(), log.components().len()),
+        ] {
+            if found != expected {
+                return Err(SystemError::Count { what, found, expected });
+            }
+        }
+        let mut involved = vec![0; components.len()];
+        for (index, event) in log.events().iter().enumerate() {
+            let fail = |problem| Err(SystemError::Event { event: EventId::new(index), problem });
+            if session_of[index].index() >= log.len() {
+                return fail("has a session number above the number of events");
+            }
+            if event.position.source.is_some_and(|id| id.index() >= log.sources().len()) {
+                return fail("comes from an input that the log does not list");
+            }
+            if request_of[index].is_some_and(|request| {
+                request.index() >= index
+                    || log.message(log.event(request).message).kind != Kind::Request
+            }) {
+                return fail("answers something that is not an earlier request");
+            }
+            involved[event.from.index()] += 1;
+            involved[event.to.index()] += usize::from(event.from != event.to);
+        }
+        let mut seen_by = vec![None; log.len()];
+        for (id, component) in log.components().zip(&components) {
+            check_component(&log, id, component, involved[id.index()], &mut seen_by).map_err(
+                |problem| SystemError::Component { name: component.name().into(), problem },
+            )?;
+        }
+        let count = session_of.iter().max().map_or(0, |last| last.index() + 1);
+        let members = session_of.iter().enumerate().map(|(e, s)| (s.index(), EventId::new(e)));
+        let sessions = Groups::by_key(count, members);
+        Ok(Self { log, session_of, sessions, request_of, components })
+    }
+
+    /// The events, in the order in which they happened.
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+
+    /// The events of each session, indexed by [`SessionId`].
+    pub fn sessions(&self) -> &Groups<EventId> {
+        &self.sessions
+    }
+
+    /// The session of an event.
+    #[inline]
+    pub fn session_of(&self, event: EventId) -> SessionId {
+        self.session_of[event.index()]
+    }
+
+    /// The request that a response answers; `None` for a stray response and for other events.
+    #[inline]
+    pub fn request_of(&self, event: EventId) -> Option<EventId> {
+        self.request_of[event.index()]
+    }
+
+    /// The components, indexed by [`ComponentId`].
+    pub fn components(&self) -> &[Component] {
+        &self.components
+    }
+
+    /// The component with this name.
+    pub fn component(&self, name: &str) -> Option<&Component> {
+        self.components.iter().find(|component| component.name() == name)
+    }
+}
+
+fn check_component(
+    log: &Log,
+    id: ComponentId,
+    component: &Component,
+    involved: usize,
+    seen_by: &mut [Option<ComponentId>],
+) -> Result<(), &'static str> {
+    let require = |condition: bool, problem| if condition { Ok(()) } else { Err(problem) };
+    require(component.id() == id, "is out of order")?;
+    require(component.traces().items().len() == involved, "lacks some of its events")?;
+    let model = component.model();
+    for trace in component.traces().iter() {
+        require(!trace.is_empty(), "has an empty trace")?;
+        require(trace.is_sorted_by_key(|step| step.event), "has a trace that goes back in time")?;
+        let mut state = model.initial();
+        for step in trace {
+            let event = log.events().get(step.event.index());
+            let is_own = event.is_some_and(|event| event.from == id || event.to == id);
+            require(is_own, "has an event that is not its own")?;
+            require(seen_by[step.event.index()].replace(id) != Some(id), "has an event twice")?;
+            require(step.transition.index() < model.transition_count(), "lacks a transition")?;
+            let transition = model.transition(step.transition);
+            require(transition.source == state, "has a trace that its model cannot follow")?;
+            state = transition.target;
+        }
+        require(state == model.initial(), "has a trace that ends outside the initial state")?;
+    }
+    let graph = component.dependencies().graph();
+    let known = graph.node_weights().all(|other| other.index() < log.components().len())
+        && graph.edge_weights().all(|edge| edge.evidence.index() < log.len());
+    require(known, "depends on something that the log does not hold")
+}

@@ -1,0 +1,173 @@
+//! Reduced ordered binary decision diagrams. Nothing here recurses.
+
+use foldhash::HashMap;
+
+use crate::Table;
+use crate::limits::{NODES, TooComplex};
+
+/// Results kept before the memo is emptied.
+const MEMO_CAPACITY: usize = 1_500_000;
+
+/// A Boolean function. Equal functions of one [`Bdds`] have equal ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Bdd(u32);
+
+impl Bdd {
+    pub const FALSE: Self = Self(0);
+    pub const TRUE: Self = Self(1);
+
+    #[inline]
+    pub fn is_constant(self) -> bool {
+        self <= Self::TRUE
+    }
+}
+
+impl From<bool> for Bdd {
+    fn from(value: bool) -> Self {
+        Self(value.into())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Node {
+    /// The variable plus one, and 0 for a constant. Later variables lie nearer the root, so that
+    /// joining a new variable to a function takes one step.
+    level: u32,
+    low: Bdd,
+    high: Bdd,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Task {
+    Split([Bdd; 3]),
+    Join([Bdd; 3], u32),
+}
+
+/// The store of diagrams.
+#[derive(Clone, Debug)]
+pub(crate) struct Bdds {
+    nodes: Table<Node>,
+    memo: HashMap<[Bdd; 3], Bdd>,
+    tasks: Vec<Task>,
+    results: Vec<Bdd>,
+}
+
+impl Bdds {
+    pub fn new() -> Self {
+        let constants = [Bdd::FALSE, Bdd::TRUE].map(|f| Node { level: 0, low: f, high: f });
+        Self {
+            nodes: constants.into_iter().collect(),
+            memo: HashMap::default(),
+            tasks: Vec::new(),
+            results: Vec::new(),
+        }
+    }
+
+    pub fn variable(&mut self, variable: usize) -> Result<Bdd, TooComplex> {
+        NODES.check(variable)?;
+        self.make(variable as u32 + 1, Bdd::FALSE, Bdd::TRUE)
+    }
+
+    pub fn not(&mut self, f: Bdd) -> Result<Bdd, TooComplex> {
+        self.ite(f, Bdd::FALSE, Bdd::TRUE)
+    }
+
+    pub fn and(&mut self, f: Bdd, g: Bdd) -> Result<Bdd, TooComplex> {
+        self.ite(f.min(g), f.max(g), Bdd::FALSE)
+    }
+
+    pub fn or(&mut self, f: Bdd, g: Bdd) -> Result<Bdd, TooComplex> {
+        self.ite(f.min(g), Bdd::TRUE, f.max(g))
+    }
+
+    /// If `f` then `g` else `h`.
+    pub fn ite(&mut self, f: Bdd, g: Bdd, h: Bdd) -> Result<Bdd, TooComplex> {
+        if let Some(known) = self.known([f, g, h]) {
+            return Ok(known);
+        }
+        if self.memo.len() > MEMO_CAPACITY / 2 {
+            self.memo.clear();
+        }
+        self.tasks.clear();
+        self.results.clear();
+        self.tasks.push(Task::Split([f, g, h]));
+        while let Some(task) = self.tasks.pop() {
+            match task {
+                Task::Split(operands) => self.split(operands),
+                Task::Join(operands, level) => {
+                    let at = self.results.len() - 2;
+                    let joined = self.make(level, self.results[at], self.results[at + 1])?;
+                    self.results.truncate(at);
+                    self.results.push(joined);
+                    self.memo.insert(operands, joined);
+                    // One operation can visit far more triples than it makes nodes.
+                    NODES.check(self.memo.len())?;
+                }
+            }
+        }
+        Ok(self.results[0])
+    }
+
+    /// Rebuilds `f` from its leaves up: `join` gets a variable and its two rebuilt branches, false
+    /// then true.
+    pub fn rebuild(
+        &mut self,
+        f: Bdd,
+        mut join: impl FnMut(&mut Self, usize, Bdd, Bdd) -> Result<Bdd, TooComplex>,
+    ) -> Result<Bdd, TooComplex> {
+        let mut rebuilt: HashMap<Bdd, Bdd> =
+            [Bdd::FALSE, Bdd::TRUE].into_iter().map(|f| (f, f)).collect();
+        let mut pending = vec![f];
+        while let Some(&top) = pending.last() {
+            let node = self.node(top);
+            match (rebuilt.get(&node.low), rebuilt.get(&node.high)) {
+                (None, _) => pending.push(node.low),
+                (_, None) => pending.push(node.high),
+                (Some(&low), Some(&high)) => {
+                    if !top.is_constant() {
+                        rebuilt.insert(top, join(self, node.level as usize - 1, low, high)?);
+                    }
+                    pending.pop();
+                }
+            }
+        }
+        Ok(rebuilt[&f])
+    }
+
+    #[inline]
+    fn node(&self, f: Bdd) -> Node {
+        self.nodes[f.0 as usize]
+    }
+
+    fn known(&self, operands: [Bdd; 3]) -> Option<Bdd> {
+        match operands {
+            [Bdd::TRUE, g, _] => Some(g),
+            [Bdd::FALSE, _, h] => Some(h),
+            [_, g, h] if g == h => Some(g),
+            [f, g, h] if (g == f || g == Bdd::TRUE) && (h == f || h == Bdd::FALSE) => Some(f),
+            _ => self.memo.get(&operands).copied(),
+        }
+    }
+
+    fn split(&mut self, operands: [Bdd; 3]) {
+        if let Some(known) = self.known(operands) {
+            self.results.push(known);
+            return;
+        }
+        let nodes = operands.map(|f| self.node(f));
+        let level = nodes[0].level.max(nodes[1].level).max(nodes[2].level);
+        let (mut low, mut high) = (operands, operands);
+        for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.level == level) {
+            (low[index], high[index]) = (node.low, node.high);
+        }
+        self.tasks.extend([Task::Join(operands, level), Task::Split(high), Task::Split(low)]);
+    }
+
+    fn make(&mut self, level: u32, low: Bdd, high: Bdd) -> Result<Bdd, TooComplex> {
+        if low == high {
+            return Ok(low);
+        }
+        NODES.check(self.nodes.len())?;
+        Ok(Bdd(self.nodes.insert_full(Node { level, low, high }).0 as u32))
+    }
+}

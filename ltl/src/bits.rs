@@ -1,0 +1,57 @@
+//! Sets of small numbers.
+
+/// A bit set that allocates only for members from 64 up. Equal sets have equal representations.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Bits {
+    low: u64,
+    /// Never ends in a zero.
+    high: Vec<u64>,
+}
+
+impl Bits {
+    #[inline]
+    pub fn insert(&mut self, index: usize) {
+        let bit = 1 << (index % 64);
+        match (index / 64).checked_sub(1) {
+            None => self.low |= bit,
+            Some(word) => {
+                self.high.resize(self.high.len().max(word + 1), 0);
+                self.high[word] |= bit;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn remove(&mut self, index: usize) {
+        let bit = 1 << (index % 64);
+        if index < 64 {
+            self.low &= !bit;
+        } else if let Some(word) = self.high.get_mut(index / 64 - 1) {
+            *word &= !bit;
+            while self.high.pop_if(|word| *word == 0).is_some() {}
+        }
+    }
+
+    #[inline]
+    pub fn contains(&self, index: usize) -> bool {
+        let word = if index < 64 { Some(&self.low) } else { self.high.get(index / 64 - 1) };
+        word.is_some_and(|word| word >> (index % 64) & 1 == 1)
+    }
+
+    /// The members in increasing order.
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        std::iter::once(&self.low).chain(&self.high).enumerate().flat_map(|(index, &word)| {
+            std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)))
+                .take_while(|&rest| rest != 0)
+                .map(move |rest| index * 64 + rest.trailing_zeros() as usize)
+        })
+    }
+}
+
+impl FromIterator<usize> for Bits {
+    fn from_iter<I: IntoIterator<Item = usize>>(members: I) -> Self {
+        let mut bits = Self::default();
+        members.into_iter().for_each(|index| bits.insert(index));
+        bits
+    }
+}

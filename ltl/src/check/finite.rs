@@ -1,0 +1,74 @@
+//! Checking the finite paths of a system.
+
+use lts::{Budget, Labelled, Run};
+
+use super::outcome::{CheckError, Outcome, resolve};
+use crate::{Letter, Monitor, MonitorState, Table};
+
+/// Whether every path of one transition or more, from an initial state to a state that `is_final`
+/// accepts, satisfies the formula of `monitor`. A path may pass through other final states.
+///
+/// A counterexample is a shortest such path, and its `cycle` is empty. Time and memory are linear
+/// in the pairs of a state and a monitor state that can be reached.
+///
+/// ```
+/// use ltl::lts::{Budget, LtsBuilder};
+/// use ltl::{Monitor, check_finite};
+///
+/// let mut builder = LtsBuilder::new();
+/// let (idle, busy) = (builder.initial(), builder.add_state());
+/// builder.add(idle, ["request"], busy);
+/// builder.add(busy, ["reply"], idle);
+/// let model = builder.build();
+///
+/// let mut monitor = Monitor::new(&"G(request -> F reply)".parse()?)?;
+/// assert!(check_finite(&model, &mut monitor, |&state| state == idle, &Budget::new())?.holds());
+/// assert!(!check_finite(&model, &mut monitor, |_| true, &Budget::new())?.holds());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn check_finite<S: Labelled>(
+    system: &S,
+    monitor: &mut Monitor,
+    is_final: impl Fn(&S::State) -> bool,
+    budget: &Budget,
+) -> Result<Outcome<S::State, S::Label>, CheckError> {
+    let props = resolve(system, monitor.atoms())?;
+    let mut meter = budget.start("check finite paths");
+    let mut pairs = Table::default();
+    // For each pair, the pair and the label that first led to it.
+    let mut origins: Vec<Option<(usize, S::Label)>> = Vec::new();
+    for state in system.initial_states() {
+        pairs.insert((state, monitor.start()));
+        if let Err(stop) = meter.tick(1).and_then(|()| meter.check_states(pairs.len())) {
+            return Ok(Outcome::Unknown(stop));
+        }
+    }
+    origins.resize(pairs.len(), None);
+
+    let mut current = 0;
+    while let Some((source, before)) = pairs.get_index(current).cloned() {
+        for (label, target) in system.successors(&source) {
+            let letter: Letter =
+                (0..props.len()).filter(|&i| system.holds(&source, &label, &props[i])).collect();
+            let after = monitor.step(before, &letter)?;
+            if !monitor.accepts(after) && is_final(&target) {
+                let mut prefix = vec![(label, target)];
+                while let Some((earlier, label)) = origins[current].take() {
+                    prefix.push((label, pairs[current].0.clone()));
+                    current = earlier;
+                }
+                prefix.reverse();
+                let start = pairs[current].0.clone();
+                return Ok(Outcome::Violated(Run { start, prefix, cycle: Vec::new() }));
+            }
+            if after != MonitorState::DISCHARGED && pairs.insert((target, after)) {
+                origins.push(Some((current, label)));
+            }
+            if let Err(stop) = meter.tick(1).and_then(|()| meter.check_states(pairs.len())) {
+                return Ok(Outcome::Unknown(stop));
+            }
+        }
+        current += 1;
+    }
+    Ok(Outcome::Holds)
+}

@@ -1,0 +1,293 @@
+//! From events to the labels of a model.
+
+mod census;
+mod shape;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use lts::{Atom, ComponentId, Event, EventId, Field, Kind, Log, MessageId, Symbol};
+
+use crate::data::{COMMANDS, OUTCOMES};
+use crate::is_one_of;
+use census::Census;
+use shape::ANY;
+
+/// A parameter whose values have more forms than this is free text.
+const MAX_FORMS: usize = 64;
+/// The most characters of a label or value that a model shows, unless it is kept.
+const MAX_SHOWN: usize = 120;
+/// Parameters that are volatile even where a short log shows few values of them.
+#[rustfmt::skip]
+const VOLATILE: [&str; 15] = [
+    "seq", "sequence", "counter", "nonce", "cnonce", "time", "timestamp", "ts", "date", "uptime",
+    "rssi", "temp", "temperature", "humidity", "battery",
+];
+
+/// Which parameters a model shows, where the default will not do. Names match in any letter case.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Visibility {
+    choices: BTreeMap<String, Choice>,
+    reveal_secrets: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Choice {
+    Keep,
+    Hide,
+}
+
+impl Visibility {
+    /// Volatile values as `*`, no details, and secrets masked.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Shows each value of this parameter, even if it is volatile or a detail.
+    pub fn keep(mut self, name: &str) -> Self {
+        self.choices.insert(name.to_ascii_lowercase(), Choice::Keep);
+        self
+    }
+
+    /// Leaves this parameter out.
+    pub fn hide(mut self, name: &str) -> Self {
+        self.choices.insert(name.to_ascii_lowercase(), Choice::Hide);
+        self
+    }
+
+    /// Says whether passwords, tokens and personal data are shown unmasked.
+    pub fn reveal_secrets(mut self, yes: bool) -> Self {
+        self.reveal_secrets = yes;
+        self
+    }
+
+    fn choice(&self, name: &str) -> Option<Choice> {
+        let mut choices = self.choices.iter();
+        choices.find(|(chosen, _)| chosen.eq_ignore_ascii_case(name)).map(|(_, &choice)| choice)
+    }
+}
+
+/// Turns events into the labels of models, having seen in one log which values are volatile.
+///
+/// A label is `!label(to=peer, …)` for a message sent, `?label(from=peer, …)` for one received and
+/// `label(…)` for an internal event. With it, sessions of another log can be tried on a model:
+///
+/// ```
+/// use cktail::lts::{EventId, Log, Record};
+///
+/// let report = |celsius| Record::request("probe", "hub", "report").field("value", celsius);
+/// let (mut seen, mut unseen) = (Log::new(), Log::new());
+/// seen.push(&report("21.5"))?;
+/// unseen.push(&report("19.0"))?;
+///
+/// let learner = cktail::Learner::new();
+/// let system = learner.learn(seen)?;
+/// let atoms = learner.abstraction(system.log()).atoms(&unseen, "hub", [EventId::new(0)]);
+/// assert_eq!(atoms[0].to_string(), "?report(from=probe, value=*)");
+/// assert!(system.component("hub").unwrap().model().accepts(&atoms));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Abstraction<'a> {
+    log: &'a Log,
+    visibility: Visibility,
+    labels: Census,
+    values: HashMap<&'a str, Census>,
+}
+
+/// How much of a value is shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shown {
+    /// Not even its name.
+    Nothing,
+    /// Only its name.
+    Name,
+    /// Its words, without any number.
+    Form,
+    /// All but what looks like an id.
+    Text,
+    /// All.
+    Verbatim,
+}
+
+impl<'a> Abstraction<'a> {
+    /// Finds the volatile values of `log`, in time linear in its size.
+    pub fn new(log: &'a Log, visibility: &Visibility) -> Self {
+        // Counts stop at 255: all that matters is whether something recurs.
+        let mut message_uses = vec![0u8; log.message_count()];
+        for event in log.events() {
+            let uses = &mut message_uses[event.message.index()];
+            *uses = uses.saturating_add(1);
+        }
+        let mut field_uses = vec![0u8; log.fields().len()];
+        let mut label_uses = vec![0u8; log.symbol_count()];
+        for (index, &uses) in message_uses.iter().enumerate() {
+            let message = log.message(MessageId::new(index));
+            let add = |count: &mut u8| *count = count.saturating_add(uses);
+            add(&mut label_uses[message.label.index()]);
+            message.fields.iter().for_each(|field| add(&mut field_uses[field.index()]));
+        }
+        let mut form = String::new();
+        let mut labels = Census::default();
+        for (label, &uses) in label_uses.iter().enumerate().filter(|(_, uses)| **uses > 0) {
+            labels.add(log.text(Symbol::new(label)), uses > 1, &mut form);
+        }
+        let mut values: HashMap<&str, Census> = HashMap::default();
+        for (field, &uses) in log.fields().iter().zip(&field_uses).filter(|(f, _)| !f.detail) {
+            let census = values.entry(log.text(field.name)).or_default();
+            if census.forms() <= MAX_FORMS {
+                census.add(log.text(field.value), uses > 1, &mut form);
+            }
+        }
+        Self { log, visibility: visibility.clone(), labels, values }
+    }
+
+    /// The labels that `component` gives to `events` of `log`, which may be any log. Events that
+    /// it takes no part in are left out.
+    pub fn atoms(
+        &self,
+        log: &Log,
+        component: &str,
+        events: impl IntoIterator<Item = EventId>,
+    ) -> Vec<Atom> {
+        let mut form = String::new();
+        let atoms = events.into_iter().filter_map(|id| {
+            let event = log.event(id);
+            let own =
+                [event.from, event.to].into_iter().find(|&c| log.component_name(c) == component)?;
+            let message = log.message(event.message);
+            let label = self.label(log, message.label, message.kind);
+            let arguments = message.fields.iter().filter_map(|&field| {
+                let field = log.field(field);
+                self.argument(log, field, self.shown(log, field, &mut form))
+            });
+            let peer = self.mask(log, log.component_name(event.peer_of(own)));
+            Some(atom(Direction::of(event, own), &label, &peer, arguments))
+        });
+        atoms.collect()
+    }
+
+    pub(crate) fn mask<'t>(&self, log: &Log, text: &'t str) -> Cow<'t, str> {
+        if self.visibility.reveal_secrets {
+            return text.into();
+        }
+        let masked = self.log.secrets().mask(text);
+        if std::ptr::eq(log, self.log) {
+            masked
+        } else {
+            log.secrets().mask(&masked).into_owned().into()
+        }
+    }
+
+    pub(crate) fn label(&self, log: &Log, label: Symbol, kind: Kind) -> String {
+        let text = log.text(label);
+        // The number in the label of a response is its status.
+        let varies = kind != Kind::Response && self.labels.varies(text, &mut String::new());
+        self.show(
+            log,
+            text,
+            if varies || shape::has_uuid(text) { Shown::Form } else { Shown::Text },
+        )
+    }
+
+    /// Decides without masking, which is too slow for every reading of a long log.
+    pub(crate) fn shown(&self, log: &Log, field: Field, form: &mut String) -> Shown {
+        let (name, value) = (log.text(field.name), log.text(field.value));
+        match self.visibility.choice(name) {
+            Some(Choice::Keep) => return Shown::Verbatim,
+            Some(Choice::Hide) => return Shown::Nothing,
+            None if field.detail => return Shown::Nothing,
+            None => {}
+        }
+        let is_code = value.len() <= 4 && is_one_of(name, &["code", "result", "error", "version"]);
+        if is_code || is_one_of(name, &OUTCOMES) {
+            return Shown::Text;
+        }
+        let census = self.values.get(name);
+        let is_free = census.is_some_and(|census| census.forms() > MAX_FORMS);
+        if is_one_of(name, &VOLATILE)
+            || shape::is_reading(value)
+            || (is_free && !is_one_of(name, &COMMANDS))
+        {
+            return Shown::Name;
+        }
+        let shown = if census.is_some_and(|census| census.varies(value, form)) {
+            Shown::Form
+        } else if shape::has_uuid(value) {
+            shape::rewrite(value, shape::is_variable, form);
+            Shown::Form
+        } else {
+            shape::rewrite(value, shape::is_id, form);
+            Shown::Text
+        };
+        let is_bare = !shape::has_words(form) && form != value && !value.starts_with('/');
+        if is_bare { Shown::Name } else { shown }
+    }
+
+    pub(crate) fn argument(&self, log: &Log, field: Field, shown: Shown) -> Option<String> {
+        let value = match shown {
+            Shown::Nothing => return None,
+            Shown::Name => ANY.into(),
+            _ => self.show(log, log.text(field.value), shown),
+        };
+        Some(match log.text(field.name) {
+            "" => value,
+            name => format!("{}={value}", self.mask(log, name)),
+        })
+    }
+
+    /// Masks first: a secret that was cut or rewritten would no longer be recognised.
+    fn show(&self, log: &Log, text: &str, shown: Shown) -> String {
+        let masked = self.mask(log, text);
+        if shown == Shown::Verbatim {
+            return masked.into_owned();
+        }
+        let mut out = String::new();
+        let is_volatile = if shown == Shown::Form { shape::is_variable } else { shape::is_id };
+        shape::rewrite(&masked, is_volatile, &mut out);
+        if let Some((end, _)) = out.char_indices().nth(MAX_SHOWN) {
+            out.replace_range(end.., "…");
+        }
+        out
+    }
+}
+
+/// Shows no text of the log, so that debugging output leaks nothing.
+impl std::fmt::Debug for Abstraction<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Abstraction").field("visibility", &self.visibility).finish_non_exhaustive()
+    }
+}
+
+/// An event as one of its ends sees it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Direction {
+    Sent,
+    Received,
+    Internal,
+}
+
+impl Direction {
+    pub(crate) fn of(event: &Event, component: ComponentId) -> Self {
+        match (event.from == component, event.to == component) {
+            (true, true) => Self::Internal,
+            (true, false) => Self::Sent,
+            (false, _) => Self::Received,
+        }
+    }
+}
+
+pub(crate) fn atom(
+    direction: Direction,
+    label: &str,
+    peer: &str,
+    arguments: impl Iterator<Item = String>,
+) -> Atom {
+    let (sign, peer) = match direction {
+        Direction::Sent => ("!", Some(format!("to={peer}"))),
+        Direction::Received => ("?", Some(format!("from={peer}"))),
+        Direction::Internal => ("", None),
+    };
+    Atom::with_args([sign, label].concat(), peer.into_iter().chain(arguments))
+}

@@ -1,0 +1,179 @@
+//! Java's date patterns (`java.text.SimpleDateFormat`), parsed by jiff.
+
+use std::borrow::Cow;
+
+use jiff::fmt::strtime;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
+use lts::Timestamp;
+
+use super::Flaw;
+
+const DAY: i64 = 86_400_000_000_000;
+/// Stands in for a missing year. It is a leap year, so that 29 February is a date.
+const SOME_YEAR: i16 = 2000;
+
+/// Zone abbreviations and their offsets. The American ones are those of RFC 5322.
+#[rustfmt::skip]
+const ZONES: [(&str, &str); 26] = [
+    ("Z", "+0000"), ("UT", "+0000"), ("UTC", "+0000"), ("GMT", "+0000"), ("WET", "+0000"),
+    ("WEST", "+0100"), ("BST", "+0100"), ("CET", "+0100"), ("CEST", "+0200"), ("EET", "+0200"),
+    ("EEST", "+0300"), ("MSK", "+0300"), ("HKT", "+0800"), ("SGT", "+0800"), ("JST", "+0900"),
+    ("KST", "+0900"), ("AEST", "+1000"), ("AEDT", "+1100"), ("EST", "-0500"), ("EDT", "-0400"),
+    ("CST", "-0600"), ("CDT", "-0500"), ("MST", "-0700"), ("MDT", "-0600"), ("PST", "-0800"),
+    ("PDT", "-0700"),
+];
+
+fn zone_offset(word: &str) -> Option<&'static str> {
+    ZONES.iter().find(|(name, _)| *name == word).map(|(_, offset)| *offset)
+}
+
+/// The length of what a date leaves at the start of `text`: more digits, and a zone.
+pub(super) fn remains(text: &str) -> usize {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let fraction = text.strip_prefix(['.', ',']).filter(|rest| rest.starts_with(is_digit));
+    let after_digits = fraction.unwrap_or(text).trim_start_matches(is_digit);
+    let zone = after_digits.trim_start();
+    let after_zone = match zone.strip_prefix(['+', '-']) {
+        Some(offset) => Some(offset.trim_start_matches(|c| is_digit(c) || c == ':'))
+            .filter(|rest| matches!(offset.len() - rest.len(), 4 | 5)),
+        None => Some(zone.trim_start_matches(char::is_alphanumeric)).filter(|rest| {
+            zone_offset(&zone[..zone.len() - rest.len()]).is_some() && !rest.starts_with('=')
+        }),
+    };
+    text.len() - after_zone.unwrap_or(after_digits).len()
+}
+
+/// The default reads ISO 8601.
+#[derive(Clone, Debug, Default)]
+pub(super) struct DatePattern {
+    /// Java reads each field in any of its spellings, and jiff in one.
+    spellings: Vec<String>,
+    has_zone: bool,
+}
+
+impl DatePattern {
+    pub(super) fn new(java: &str) -> Result<Self, Flaw> {
+        let (mut format, mut quoted, mut has_zone) = (String::new(), false, false);
+        let mut chars = java.trim_end().char_indices().peekable();
+        let mut half_day = None;
+        while let Some((offset, next)) = chars.next() {
+            if next == '\'' && chars.next_if(|(_, c)| *c == '\'').is_none() {
+                quoted = !quoted;
+            } else if next == '%' {
+                format += "%%";
+            } else if quoted || !next.is_ascii_alphabetic() {
+                format.push(next);
+            } else {
+                let count = 1 + std::iter::from_fn(|| chars.next_if(|(_, c)| *c == next)).count();
+                has_zone |= matches!(next, 'z' | 'Z' | 'X');
+                half_day = half_day.or((next == 'h').then_some(offset));
+                format += directive(next, count).ok_or_else(|| {
+                    Flaw::new(offset, format!("the date letter {next} is not supported"))
+                })?;
+            }
+        }
+        if quoted {
+            return Err(Flaw::new(java.rfind('\'').unwrap_or(0), "the quote is not closed"));
+        }
+        if let Some(offset) = half_day.filter(|_| !format.contains("%p")) {
+            return Err(Flaw::new(
+                offset,
+                "h is an hour from 1 to 12: add a for AM or PM, or use H",
+            ));
+        }
+        let mut spellings = vec![format];
+        for (short, long) in [("%b", "%B"), ("%a", "%A"), ("%z", "%:z"), ("%z", "%:::z")] {
+            let others = spellings.iter().filter(|spelling| spelling.contains(short));
+            spellings.extend(others.map(|s| s.replace(short, long)).collect::<Vec<_>>());
+        }
+        Ok(Self { spellings, has_zone })
+    }
+}
+
+fn directive(letter: char, count: usize) -> Option<&'static str> {
+    Some(match (letter, count) {
+        ('y' | 'Y', 2) => "%y",
+        ('y' | 'Y', _) => "%Y",
+        ('M' | 'L', 1 | 2) => "%m",
+        ('M' | 'L', _) => "%b",
+        ('d', _) => "%d",
+        ('D', _) => "%j",
+        ('E', _) => "%a",
+        ('a', _) => "%p",
+        ('H', _) => "%H",
+        ('h', _) => "%I",
+        ('m', _) => "%M",
+        ('s', _) => "%S",
+        ('S', _) => "%f",
+        ('z' | 'Z' | 'X', _) => "%z",
+        _ => return None,
+    })
+}
+
+/// Reads the dates of one input in turn, counting the days or years that they do not name.
+pub(super) struct Clock<'a> {
+    pattern: &'a DatePattern,
+    previous: Option<i64>,
+    carry: i64,
+}
+
+impl<'a> Clock<'a> {
+    pub(super) fn new(pattern: &'a DatePattern) -> Self {
+        Self { pattern, previous: None, carry: 0 }
+    }
+
+    pub(super) fn read(&mut self, text: &str) -> Option<Timestamp> {
+        if self.pattern.spellings.is_empty() {
+            let pieces = Pieces::parse(text).ok()?;
+            let time = pieces.date().to_datetime(pieces.time().unwrap_or_default());
+            return nanos(time, pieces.to_numeric_offset()).map(Timestamp::from_nanos);
+        }
+        let text = if self.pattern.has_zone { numeric_zone(text) } else { text.into() };
+        let mut spellings = self.pattern.spellings.iter();
+        let mut parts = spellings.find_map(|format| strtime::parse(format, &*text).ok())?;
+        parts.set_weekday(None);
+        let has_month = parts.month().is_some() || parts.day_of_year().is_some();
+        let period = match (parts.year(), has_month, parts.day()) {
+            (Some(_), ..) => None,
+            (None, true, _) => Some(366 * DAY),
+            (None, false, Some(_)) => Some(31 * DAY),
+            (None, false, None) => Some(DAY),
+        };
+        parts.set_year(parts.year().or(Some(SOME_YEAR))).ok()?;
+        if parts.day_of_year().is_none() {
+            parts.set_month(parts.month().or(Some(1))).ok()?;
+            parts.set_day(parts.day().or(Some(1))).ok()?;
+        }
+        if parts.minute().is_some() || parts.second().is_some() {
+            parts.set_hour(parts.hour().or(Some(0))).ok()?;
+            parts.set_minute(parts.minute().or(Some(0))).ok()?;
+        }
+        let time = nanos(parts.to_datetime().ok()?, parts.offset())?;
+        if let (Some(period), Some(previous)) = (period, self.previous.replace(time)) {
+            if previous - time > period / 2 {
+                self.carry = self.carry.saturating_add(period);
+            } else if time - previous > period - period / 24 && self.carry > 0 {
+                // A straggler from just before the turn of the day or year.
+                self.carry -= period;
+            }
+        }
+        time.checked_add(self.carry).map(Timestamp::from_nanos)
+    }
+}
+
+fn nanos(time: jiff::civil::DateTime, offset: Option<Offset>) -> Option<i64> {
+    offset.unwrap_or(Offset::UTC).to_timestamp(time).ok()?.as_nanosecond().try_into().ok()
+}
+
+/// `text` with its zone as a number: `CET` and `GMT+0100` become `+0100`.
+fn numeric_zone(text: &str) -> Cow<'_, str> {
+    let mut words = text.split(|c: char| !c.is_ascii_alphabetic());
+    match words.find_map(|word| Some((text.rsplit_once(word)?, zone_offset(word)?))) {
+        Some(((before, after), _)) if after.starts_with(['+', '-']) => {
+            [before, after].concat().into()
+        }
+        Some(((before, after), offset)) => [before, offset, after].concat().into(),
+        None => text.into(),
+    }
+}

@@ -1,0 +1,223 @@
+//! From the groups of a matched line to an event.
+
+use std::ops::Range;
+
+use lts::{Kind, Record};
+
+use super::date::{self, Clock};
+use super::kind;
+use super::pairs::{self, Piece};
+use super::patterns::{Group, Role};
+
+/// The component of a line that names no ends.
+const NO_ENDS: &str = "system";
+
+/// A parameter, with what is known of its place.
+pub(super) struct Parameter<'a> {
+    pub(super) name: &'a str,
+    pub(super) value: &'a str,
+    /// Whether it is in the query of a URL, where the sender chooses the words.
+    pub(super) in_query: bool,
+    detail: bool,
+}
+
+#[derive(Default)]
+struct Parts<'a> {
+    line: &'a str,
+    /// Where the first `?` is.
+    query: Option<usize>,
+    from: Option<&'a str>,
+    to: Option<&'a str>,
+    protocol: Option<&'a str>,
+    session: Option<&'a str>,
+    connection: Option<&'a str>,
+    exchange: Option<&'a str>,
+    parameters: Vec<Parameter<'a>>,
+}
+
+/// The event of a line, or why it has none. `groups` run from left to right, outer ones first.
+pub(super) fn record<'a>(
+    line: &'a str,
+    groups: &[Group<'a>],
+    clock: &mut Clock<'_>,
+) -> Result<Record<'a>, &'static str> {
+    let parameters = Vec::with_capacity(groups.len() + 4);
+    let mut parts = Parts { line, query: line.find('?'), parameters, ..Parts::default() };
+    let (mut label, mut time, mut covered) = (None, None, 0);
+    // Groups that name an end or an id outrank pairs in the text.
+    for Group { role, span } in groups {
+        if let Role::Value(name) = role
+            && let Some(slot) = parts.group_slot(name)
+        {
+            *slot = Some(line[span.clone()].trim()).filter(|value| !value.is_empty());
+        }
+    }
+    for (index, Group { role, span }) in groups.iter().enumerate() {
+        let text = line[span.clone()].trim();
+        let prefix = parts.uncaptured(covered..span.start.max(covered), true);
+        let is_outermost = span.end > covered;
+        covered = covered.max(span.end);
+        let next = groups[index + 1..].iter().find(|next| next.span.end > covered);
+        let gap = &line[covered..next.map_or(line.len(), |next| next.span.start.max(covered))];
+        let gap = if is_outermost { gap } else { "" };
+        let named = prefix.map(|prefix| Piece { value: text, ..prefix });
+        match role {
+            Role::Date => {
+                time = Some(clock.read(text).ok_or("has a date that does not fit the -d pattern")?);
+                covered += date::remains(gap);
+            }
+            Role::Label => {
+                label = Some(text).filter(|text| !text.is_empty());
+                named.into_iter().for_each(|piece| parts.add(piece, true));
+                if is_outermost && gap.starts_with('=') {
+                    covered += parts.completed(text, span, gap);
+                }
+            }
+            Role::Parameter => covered += parts.parameter(span, named, gap),
+            Role::Value(name) if parts.group_slot(name).is_some() => {}
+            Role::Value(name) => {
+                parts.add(Piece { name, value: text, start: span.start }, false);
+                named.into_iter().filter(|p| p.name != name).for_each(|p| parts.add(p, true));
+            }
+        }
+    }
+    parts.uncaptured(covered..line.len(), false);
+    let record = parts.into_record(label);
+    Ok(match time {
+        Some(time) => record.at(time),
+        None => record,
+    })
+}
+
+impl<'a> Parts<'a> {
+    fn group_slot(&mut self, name: &str) -> Option<&mut Option<&'a str>> {
+        let slots = [
+            ("from", &mut self.from),
+            ("to", &mut self.to),
+            ("protocol", &mut self.protocol),
+            ("session", &mut self.session),
+            ("connection", &mut self.connection),
+            ("exchange", &mut self.exchange),
+        ];
+        slots.into_iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, slot)| slot)
+    }
+
+    fn pair_slot(&mut self, name: &str) -> Option<&mut Option<&'a str>> {
+        let slots = [
+            ("host", &mut self.from),
+            ("dest", &mut self.to),
+            ("protocol", &mut self.protocol),
+            ("session", &mut self.session),
+        ];
+        slots.into_iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, slot)| slot)
+    }
+
+    fn add(&mut self, Piece { name, value, start }: Piece<'a>, detail: bool) {
+        let in_query = self.query.is_some_and(|mark| mark < start)
+            && pairs::follows_query_mark(self.line, start);
+        // `?host=` is an argument of the request, and `?session=` may be a token.
+        if !in_query
+            && !value.is_empty()
+            && let Some(slot @ None) = self.pair_slot(name)
+        {
+            let (first, rest) =
+                value.split_once([' ', '\t']).filter(|_| detail).unwrap_or((value, ""));
+            *slot = Some(first);
+            if rest.chars().any(char::is_alphanumeric) {
+                self.parameters.push(Parameter { name: "", value: rest.trim(), in_query, detail });
+            }
+        } else if !(name.is_empty() && value.is_empty()) {
+            self.parameters.push(Parameter { name, value, in_query, detail });
+        }
+    }
+
+    /// Adds the details of text between groups. A `name=` at its end names the group that follows.
+    fn uncaptured(&mut self, span: Range<usize>, before_group: bool) -> Option<Piece<'a>> {
+        let line = self.line;
+        let is_open =
+            before_group && line[span.clone()].trim_end_matches([' ', '"']).ends_with('=');
+        let mut last = None;
+        pairs::split(line, span, |piece| {
+            if let Some(earlier) = last.replace(piece) {
+                self.add(earlier, true);
+            }
+        });
+        let prefix = last.take_if(|piece| is_open && matches!(piece.value, "" | "\""));
+        last.into_iter().for_each(|piece| self.add(piece, true));
+        prefix
+    }
+
+    /// Adds a `paramN` group, and says how much of the `gap` after it belongs to it.
+    fn parameter(&mut self, span: &Range<usize>, named: Option<Piece<'a>>, gap: &'a str) -> usize {
+        let raw = self.line[span.clone()].trim_start();
+        let (text, start) = (raw.trim_end(), span.end - raw.len());
+        let piece = named.unwrap_or_else(|| {
+            let (name, value) = pairs::split_pair(text).unwrap_or(("", text));
+            Piece { name, value: value.trim_start(), start }
+        });
+        self.add(piece, false);
+        let value_start = start + text.len() - piece.value.len();
+        if piece.value.contains('=') {
+            // Rules look at names, so pairs inside a value must not stay hidden in it.
+            pairs::split(self.line, value_start..span.end, |Piece { name, value, start }| {
+                if !name.is_empty() && start > value_start {
+                    let in_query = pairs::follows_query_mark(self.line, start);
+                    self.parameters.push(Parameter { name, value, in_query, detail: true });
+                }
+            });
+        }
+        if piece.name.is_empty() && gap.starts_with('=') {
+            self.completed(text, span, gap)
+        } else if raw.ends_with(char::is_alphanumeric) && gap.starts_with(char::is_alphanumeric) {
+            // The group took only the start of the value.
+            let length = pairs::value_length(gap, false);
+            let value = self.line[value_start..span.end + length].trim_end();
+            self.add(Piece { value, ..piece }, true);
+            length
+        } else {
+            0
+        }
+    }
+
+    /// Adds the `=value` at the start of `gap` under the captured `name`, and gives its length.
+    fn completed(&mut self, name: &'a str, span: &Range<usize>, gap: &'a str) -> usize {
+        if !pairs::is_name(name) {
+            return 0;
+        }
+        let in_query = pairs::follows_query_mark(self.line, span.start);
+        let length = 1 + pairs::value_length(&gap[1..], in_query);
+        let value = gap[1..length].trim();
+        if value.is_empty() && length == gap.len() {
+            return 0;
+        }
+        self.add(Piece { name, value, start: span.start }, true);
+        length
+    }
+
+    fn into_record(self, label: Option<&'a str>) -> Record<'a> {
+        let from = self.from.or(self.to).unwrap_or(NO_ENDS);
+        let to = self.to.unwrap_or(from);
+        let http = kind::http_mark(self.line);
+        let first = self.parameters.first();
+        let label = label
+            .or(first.map(|first| if first.name.is_empty() { first.value } else { first.name }))
+            .unwrap_or("event");
+        let kind =
+            if from == to { Kind::Internal } else { kind::of(label, http, &self.parameters) };
+        let protocol = self.protocol.or(http.map(|_| "HTTP")).unwrap_or_default();
+        let mut record = Record::new(kind, from, to, label).protocol(protocol);
+        for &Parameter { name, value, detail, .. } in &self.parameters {
+            record = if detail { record.detail(name, value) } else { record.field(name, value) };
+        }
+        if let Some(id) = self.session {
+            record = record.session(id);
+        }
+        if let Some(name) = self.connection {
+            record = record.connection(name);
+        }
+        if let Some(id) = self.exchange {
+            record = record.exchange(id);
+        }
+        record
+    }
+}

@@ -1,0 +1,126 @@
+//! All the stages in one call.
+
+use lts::{Budget, Log, Stop, System, SystemError};
+
+use crate::models::{self, Models, Vocabulary};
+use crate::{Abstraction, Pairing, Timing, Visibility, dependencies, order, sessions};
+
+/// Learns a system from a log with the default settings of [`Learner`].
+pub fn learn(log: Log) -> Result<System, LearnError> {
+    Learner::new().learn(log)
+}
+
+/// Why nothing was learned.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LearnError {
+    /// The log has no events.
+    #[error("the log has no events to learn from")]
+    Empty,
+    /// The budget ran out.
+    #[error("learning stopped: {0}")]
+    Stopped(#[from] Stop),
+    /// The log contradicts itself, as when an event names an input that it does not list.
+    #[error(transparent)]
+    Inconsistent(#[from] SystemError),
+}
+
+/// The settings of learning.
+///
+/// ```
+/// use cktail::lts::{Log, Record};
+///
+/// let mut log = Log::new();
+/// log.push(&Record::request("probe", "hub", "report").field("temp", "21.5").field("hops", "2"))?;
+/// let system = cktail::Learner::new().k(3).keep("temp").hide("hops").learn(log)?;
+/// assert!(system.components()[0].model().to_dot().contains("!report(to=hub, temp=21.5)"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Learner {
+    k: usize,
+    timing: Timing,
+    visibility: Visibility,
+    budget: Budget,
+}
+
+impl Default for Learner {
+    fn default() -> Self {
+        Self {
+            k: 2,
+            timing: Timing::default(),
+            visibility: Visibility::new(),
+            budget: Budget::new(),
+        }
+    }
+}
+
+impl Learner {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Merges states whose next `k` events are equal; 2 by default. A larger `k` generalises less.
+    pub fn k(self, k: usize) -> Self {
+        Self { k, ..self }
+    }
+
+    /// Shows each value of this parameter in models, even if it is volatile or a detail.
+    pub fn keep(self, name: &str) -> Self {
+        Self { visibility: self.visibility.keep(name), ..self }
+    }
+
+    /// Leaves this parameter out of models. It stays in the log.
+    pub fn hide(self, name: &str) -> Self {
+        Self { visibility: self.visibility.hide(name), ..self }
+    }
+
+    /// Says whether models show passwords, tokens and personal data. By default they are masked.
+    pub fn reveal_secrets(self, yes: bool) -> Self {
+        Self { visibility: self.visibility.reveal_secrets(yes), ..self }
+    }
+
+    /// Sets the time limits of ordering, pairing and sessions.
+    pub fn timing(self, timing: Timing) -> Self {
+        Self { timing, ..self }
+    }
+
+    /// Limits the work. A limit on states applies to each model.
+    pub fn budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// How these settings turn events into the labels of the models learned from `log`.
+    pub fn abstraction<'a>(&self, log: &'a Log) -> Abstraction<'a> {
+        Abstraction::new(log, &self.visibility)
+    }
+
+    /// Orders the log, finds its sessions, and learns a model and a dependency graph for each
+    /// component. Every event ends up in one session and in the model of each of its ends.
+    pub fn learn(&self, mut log: Log) -> Result<System, LearnError> {
+        if log.is_empty() {
+            return Err(LearnError::Empty);
+        }
+        let meter = &mut self.budget.start("learning");
+        let channels = order::run(&mut log, &self.timing, meter)?;
+        let pairing = Pairing::on(&log, &channels, &self.timing, meter)?;
+        let session_of = sessions::run(&log, &channels, &pairing, &self.timing, meter)?;
+        drop(channels);
+        let members = dependencies::members(&session_of);
+        let graphs = dependencies::run(&log, &pairing, &session_of, &members, meter)?;
+        let request_of = pairing.into_requests();
+        let projections = models::project(&log, &members);
+        drop(members);
+
+        let vocabulary = Vocabulary::new(&log, &self.abstraction(&log), meter)?;
+        meter.stage("models", None)?;
+        let models =
+            Models { log: &log, session_of: &session_of, projections, vocabulary, k: self.k };
+        let components = log.components().zip(graphs).map(|(id, g)| models.learn(id, g, meter));
+        let components = components.collect::<Result<_, _>>()?;
+        drop(models);
+        Ok(System::new(log, session_of, request_of, components)?)
+    }
+}

@@ -1,0 +1,115 @@
+//! Projecting sessions on each component and learning its model.
+
+use foldhash::HashMap;
+use lts::{
+    Component, ComponentId, Dependencies, EventId, Groups, Kind, Log, LtsBuilder, MessageId, Meter,
+    SessionId, Step, Stop,
+};
+
+use crate::abstraction::{self, Abstraction, Direction, Shown};
+use crate::{Table, ktail};
+
+/// What models show of each message, worked out once for each distinct text.
+pub(crate) struct Vocabulary {
+    texts: Table<String>,
+    /// A label and its arguments, as numbers in `texts`.
+    phrases: Table<Vec<u32>>,
+    /// By message.
+    phrase_of: Vec<u32>,
+    /// By component.
+    names: Vec<String>,
+}
+
+impl Vocabulary {
+    pub(crate) fn new(
+        log: &Log,
+        abstraction: &Abstraction,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
+        meter.stage("abstraction", Some((log.fields().len() + log.message_count()) as u64))?;
+        let mut texts = Table::default();
+        let mut number = |text: String| texts.insert_full(text).0 as u32;
+        let (mut form, mut starred) = (String::new(), HashMap::default());
+        let mut arguments = Vec::with_capacity(log.fields().len());
+        for &field in log.fields() {
+            meter.tick(1)?;
+            let shown = abstraction.shown(log, field, &mut form);
+            let mut argument = || abstraction.argument(log, field, shown).map(&mut number);
+            arguments.push(match shown {
+                Shown::Name => *starred.entry(field.name).or_insert_with(argument),
+                _ => argument(),
+            });
+        }
+        let (mut labels, mut phrases, mut phrase) = (HashMap::default(), Table::default(), vec![]);
+        let mut phrase_of = Vec::with_capacity(log.message_count());
+        for message in (0..log.message_count()).map(|index| log.message(MessageId::new(index))) {
+            meter.tick(1)?;
+            let label = labels
+                .entry((message.label, message.kind == Kind::Response))
+                .or_insert_with(|| number(abstraction.label(log, message.label, message.kind)));
+            phrase.clear();
+            phrase.push(*label);
+            phrase.extend(message.fields.iter().filter_map(|field| arguments[field.index()]));
+            let known = phrases.get_index_of(&phrase);
+            phrase_of.push(known.unwrap_or_else(|| phrases.insert_full(phrase.clone()).0) as u32);
+        }
+        let names = log.components().map(|id| abstraction.mask(log, log.component_name(id)).into());
+        Ok(Self { texts, phrases, phrase_of, names: names.collect() })
+    }
+}
+
+/// The events of each component, session by session.
+pub(crate) fn project(log: &Log, sessions: &Groups<EventId>) -> Groups<EventId> {
+    let ends = sessions.items().iter().flat_map(|&id| {
+        let event = log.event(id);
+        let receiver = (event.to != event.from).then_some(event.to);
+        std::iter::once(event.from).chain(receiver).map(move |end| (end.index(), id))
+    });
+    Groups::by_key(log.components().len(), ends)
+}
+
+/// Everything that the components' models are learned from. Each is learned by itself.
+pub(crate) struct Models<'a> {
+    pub(crate) log: &'a Log,
+    pub(crate) session_of: &'a [SessionId],
+    pub(crate) projections: Groups<EventId>,
+    pub(crate) vocabulary: Vocabulary,
+    pub(crate) k: usize,
+}
+
+impl Models<'_> {
+    pub(crate) fn learn(
+        &self,
+        id: ComponentId,
+        dependencies: Dependencies,
+        meter: &mut Meter,
+    ) -> Result<Component, Stop> {
+        let Vocabulary { texts, phrases, phrase_of, names } = &self.vocabulary;
+        let events = self.projections.get(id.index());
+        let mut builder = LtsBuilder::new();
+        let mut alphabet = HashMap::default();
+        let mut label = |&event: &EventId| {
+            let event = self.log.event(event);
+            let (direction, peer) = (Direction::of(event, id), event.peer_of(id));
+            let phrase = phrase_of[event.message.index()];
+            *alphabet.entry((direction, peer, phrase)).or_insert_with(|| {
+                let phrase = &phrases[phrase as usize];
+                let arguments = phrase[1..].iter().map(|&text| texts[text as usize].clone());
+                let (label, peer) = (&texts[phrase[0] as usize], &names[peer.index()]);
+                builder.label_set([abstraction::atom(direction, label, peer, arguments)])
+            })
+        };
+        let mut words = Groups::new();
+        for trace in
+            events.chunk_by(|a, b| self.session_of[a.index()] == self.session_of[b.index()])
+        {
+            words.push(trace.iter().map(&mut label));
+        }
+        let mut traces = Groups::new();
+        ktail::merge(&words, self.k, &mut builder, meter, |word, path| {
+            let steps = events[words.range(word)].iter().zip(path);
+            traces.push(steps.map(|(&event, &transition)| Step { event, transition }));
+        })?;
+        Ok(Component::new(self.log, id, builder.build(), traces, dependencies))
+    }
+}

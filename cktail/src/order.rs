@@ -1,0 +1,103 @@
+//! Putting events in the order in which they happened.
+
+use std::time::Duration;
+
+use lts::{Budget, Event, EventId, Kind, Log, Meter, Stop};
+
+use crate::Timing;
+use crate::channels::Channels;
+use crate::timing::{gap, times};
+
+/// Sorts a log by time, which the other stages expect.
+///
+/// Events with equal times keep their order, and one with no time stays behind the event before
+/// it. A response that a skewed clock stamped just before its request goes behind that request.
+pub fn order(log: &mut Log, timing: &Timing, budget: &Budget) -> Result<(), Stop> {
+    run(log, timing, &mut budget.start("ordering")).map(drop)
+}
+
+pub(crate) fn run(log: &mut Log, timing: &Timing, meter: &mut Meter) -> Result<Channels, Stop> {
+    meter.stage("ordering", Some(2 * log.len() as u64))?;
+    if !times(log.events()).is_sorted() {
+        let mut keys: Vec<_> = times(log.events()).zip(0u32..).collect();
+        // The stable sort is the one that is fast on a few long runs.
+        keys.sort();
+        let sources = keys.into_iter().map(|(_, index)| index).collect();
+        permute(sources, |a, b| log.events_mut().swap(a, b));
+    }
+    let mut channels = Channels::new(log, meter)?;
+    let mut early = Vec::new();
+    channels.for_each_lane(log, meter, |lane| find_early(log, lane, timing, &mut early))?;
+    if !early.is_empty() {
+        let mut places: Vec<(u32, bool)> = (0..log.len() as u32).map(|at| (at, false)).collect();
+        for (response, request) in early {
+            places[response.index()] = (request.index() as u32, true);
+        }
+        let mut sources: Vec<u32> = (0..log.len() as u32).collect();
+        sources.sort_by_key(|&index| places[index as usize]);
+        permute(sources, |a, b| {
+            log.events_mut().swap(a, b);
+            channels.swap(a, b);
+        });
+    }
+    Ok(channels)
+}
+
+/// Brings the item at `sources[i]` to `i`, in place.
+fn permute(mut sources: Vec<u32>, mut swap: impl FnMut(usize, usize)) {
+    for start in 0..sources.len() {
+        let mut at = start;
+        loop {
+            let source = std::mem::replace(&mut sources[at], at as u32) as usize;
+            if source == start || source == at {
+                break;
+            }
+            swap(at, source);
+            at = source;
+        }
+    }
+}
+
+/// Finds each response of a lane that answers the request just after it.
+fn find_early(log: &Log, lane: &[EventId], timing: &Timing, early: &mut Vec<(EventId, EventId)>) {
+    let event = |at: usize| lane.get(at).map(|&id| log.event(id));
+    let is_request = |event: &Event| log.message(event.message).kind == Kind::Request;
+    let listed_first = |a: &Event, b: &Event| {
+        a.position.source == b.position.source && a.position.number < b.position.number
+    };
+    // How long before the next request the response at `at` is stamped, if skew can explain it.
+    let lead = |at: usize| {
+        let response = event(at).filter(|event| !is_request(event))?;
+        let request = event(at + 1).filter(|event| is_request(event))?;
+        let listed = listed_first(request, response);
+        let limit = if listed { timing.skew } else { timing.skew / 10 };
+        Some((gap(response, request).filter(|lead| *lead <= limit)?, listed))
+    };
+    let mut at = 0;
+    let mut waiting = 0usize;
+    // The end of the latest run of such pairs, and whether its last request has no other response.
+    let mut run = (0, false);
+    while let Some(this) = event(at) {
+        let since = at.checked_sub(1).and_then(event).and_then(|before| gap(before, this));
+        let since = since.unwrap_or(Duration::MAX);
+        if since > timing.timeout {
+            waiting = 0;
+        }
+        let is_early = lead(at).is_some_and(|(ahead, listed)| {
+            if listed && waiting == 0 {
+                return true;
+            }
+            if run.0 <= at {
+                let end = (at..).step_by(2).find(|&next| lead(next).is_none()).unwrap_or(at);
+                run = (end, event(end).is_none_or(is_request));
+            }
+            run.1 && ahead < since && (listed || waiting == 0)
+        });
+        if is_early {
+            early.push((lane[at], lane[at + 1]));
+        } else {
+            waiting = if is_request(this) { waiting + 1 } else { waiting.saturating_sub(1) };
+        }
+        at += 1 + usize::from(is_early);
+    }
+}

@@ -23,6 +23,7 @@
 
 mod atom;
 mod budget;
+pub mod data;
 mod dot;
 mod groups;
 mod id;

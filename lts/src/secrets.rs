@@ -1,13 +1,43 @@
-//! Masking of secrets.
+//! Masking of passwords, tokens and personal data.
 
 use std::borrow::Cow;
+use std::fmt;
+use std::sync::LazyLock;
 
-use crate::Log;
+use foldhash::{HashMap, HashSet};
+use regex::Regex;
 
-/// The passwords, tokens and personal data of a log.
-#[derive(Clone, Debug, Default)]
+use crate::data::{self, Class, Datum, Origin};
+use crate::{Atom, Log, MessageId};
+
+/// Shorter values, such as a pulse of `72`, are masked only where they stand under their name.
+const MIN_SEARCHED: usize = 4;
+/// From this length, a value is masked even inside a longer word.
+const MIN_INSIDE_WORD: usize = 8;
+const EXCERPT_CHARS: usize = 120;
+
+/// Account names that identify nobody, and that appear in paths and messages as ordinary words.
+const GENERIC_ACCOUNTS: &[&str] =
+    &["admin", "administrator", "root", "user", "guest", "anonymous", "default", "device", "test"];
+
+/// The secrets of a log, to be masked wherever they appear: in other messages too, and in base64,
+/// hex or URL encoding.
+///
+/// ```
+/// use lts::{Log, Record};
+///
+/// let mut log = Log::new();
+/// log.push(&Record::request("phone", "hub", "/login").field("password", "trout42"))?;
+/// assert_eq!(log.secrets().mask("trout42 is dHJvdXQ0Mg== in base64"), "*** is *** in base64");
+/// # Ok::<(), lts::LogFull>(())
+/// ```
+#[derive(Clone, Default)]
 pub struct Secrets {
-    values: Vec<String>,
+    searched: HashSet<Box<str>>,
+    /// The lengths of the searched values that start with these bytes, in increasing order.
+    lengths: HashMap<[u8; MIN_SEARCHED], Vec<usize>>,
+    /// Short values, each with the names under which it is secret.
+    short: HashMap<Box<str>, Vec<Box<str>>>,
 }
 
 impl Secrets {
@@ -15,17 +45,196 @@ impl Secrets {
     pub const MASK: &str = "***";
 
     pub(crate) fn find(log: &Log) -> Self {
-        let fields = log.fields().iter().filter(|field| log.text(field.name) == "password");
-        Self { values: fields.map(|field| log.text(field.value).to_owned()).collect() }
+        let mut secrets = Self::default();
+        let mut seen_fields = vec![false; log.fields().len()];
+        let mut seen_others = HashSet::default();
+        let mut found = Vec::new();
+        for message in (0..log.message_count()).map(MessageId::new) {
+            for part in log.parts(message) {
+                let is_new = match part.origin {
+                    Origin::Field(id) if !part.renamed => {
+                        !std::mem::replace(&mut seen_fields[id.index()], true)
+                    }
+                    origin => seen_others.insert((origin, part.name)),
+                };
+                if is_new {
+                    data::parse_into(part.name, part.value, &mut found);
+                    let stored_name = match part.origin {
+                        Origin::Field(id) => log.text(log.field(id).name),
+                        Origin::Label(_) => "",
+                    };
+                    secrets.insert(stored_name, &found, |datum| datum.class.is_some());
+                }
+            }
+        }
+        secrets
+    }
+
+    /// Adds the chosen `data` of the parameter `name`, as [`data::parse`] gives them.
+    pub fn insert(&mut self, name: &str, data: &[Datum<'_>], is_secret: impl Fn(&Datum) -> bool) {
+        if !data.iter().any(&is_secret) {
+            return;
+        }
+        // A secret that cannot be found by searching its parent takes the parent with it.
+        let mut hidden: Vec<bool> = data.iter().map(&is_secret).collect();
+        let mut holds_secret = hidden.clone();
+        for (index, datum) in data.iter().enumerate().rev() {
+            let is_generic = datum.class == Some(Class::User)
+                && GENERIC_ACCOUNTS.iter().any(|name| name.eq_ignore_ascii_case(&datum.value));
+            if !holds_secret[index] || is_generic || datum.value.is_empty() {
+                continue;
+            }
+            let is_short = datum.value.len() < MIN_SEARCHED;
+            if hidden[index] && !is_short {
+                self.search_for(&datum.value);
+                // In prose, the value that follows `token=` runs on to the end of the sentence.
+                if matches!(datum.class, Some(Class::Password | Class::Token)) {
+                    self.search_for(datum.value.split(' ').next().unwrap_or_default());
+                }
+            }
+            match datum.parent {
+                Some(parent) => {
+                    holds_secret[parent] = true;
+                    hidden[parent] |= is_short || !datum.verbatim;
+                }
+                None if is_short => {
+                    let names = self.short.entry(datum.value.as_ref().into()).or_default();
+                    if !names.iter().any(|known| **known == *name) {
+                        names.push(name.into());
+                    }
+                }
+                None => {}
+            }
+        }
     }
 
     /// `text` with every secret replaced by [`MASK`](Self::MASK). It is borrowed if it has none.
+    /// For the value of a parameter, use [`mask_value`](Self::mask_value).
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        if self.values.iter().any(|value| value == text) { Self::MASK.into() } else { text.into() }
+        static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"[A-Za-z0-9+/%_.~-]{6,}={0,2}").expect("a built-in pattern is valid")
+        });
+        if self.searched.is_empty() {
+            return text.into();
+        }
+        let mut spans: Vec<(usize, usize)> = self.occurrences(text).collect();
+        let encodes_secret = |token: &str| {
+            data::decodings(token).any(|decoded| self.occurrences(&decoded).next().is_some())
+        };
+        for token in TOKEN.find_iter(text) {
+            let mut at = token.start();
+            if encodes_secret(token.as_str()) {
+                spans.push((at, token.end()));
+            } else if token.as_str().contains(['/', '.']) {
+                for piece in token.as_str().split(['/', '.']) {
+                    spans.extend(encodes_secret(piece).then_some((at, at + piece.len())));
+                    at += piece.len() + 1;
+                }
+            }
+        }
+        if spans.is_empty() {
+            return text.into();
+        }
+        spans.sort_unstable();
+        let (mut masked, mut copied) = (String::new(), 0);
+        for (start, end) in spans {
+            if start > copied || masked.is_empty() {
+                masked.extend([&text[copied..start], Self::MASK]);
+            }
+            copied = copied.max(end);
+        }
+        (masked + &text[copied..]).into()
     }
 
-    /// The start of text that could not be parsed, safe to show.
+    /// The value of the parameter `name`, masked. A label has the empty name.
+    pub fn mask_value<'a>(&self, name: &str, value: &'a str) -> Cow<'a, str> {
+        match self.short.get(value.trim()) {
+            Some(names) if names.iter().any(|known| **known == *name) => Self::MASK.into(),
+            _ => self.mask(value),
+        }
+    }
+
+    /// A label of a model, masked. Arguments of the form `name=value` keep their name, and those
+    /// that name a sender or receiver stay as they are.
+    pub fn mask_atom(&self, atom: &Atom) -> Atom {
+        let args = atom.args.iter().map(|arg| match arg.split_once('=') {
+            Some(("from" | "to", _)) => arg.clone(),
+            Some((name, value)) if self.mask(name) == name && !self.searched.contains(&**arg) => {
+                format!("{name}={}", self.mask_value(name, value))
+            }
+            _ => self.mask_value("", arg).into_owned(),
+        });
+        Atom::with_args(self.mask(&atom.name), args)
+    }
+
+    /// Whether no secret was found.
+    pub fn is_empty(&self) -> bool {
+        self.searched.is_empty() && self.short.is_empty()
+    }
+
+    /// The start of text that could not be parsed, safe to show. Nothing says where its secrets
+    /// are, so it ends at the first word that may introduce one, and words that mix letters and
+    /// digits are masked.
     pub fn excerpt(text: &str) -> String {
-        text.chars().take(20).collect()
+        static SUSPECT: LazyLock<Regex> = LazyLock::new(|| {
+            let source = r"(?s)(?<word>(?i-u:pass|pwd|\bpw\b|psk|\bpin\b|token|secret|key|auth|cookie|cred|bearer|basic|login|user|sess)[A-Za-z_]{0,12}).+|[A-Za-z0-9+%_]{6,}";
+            Regex::new(source).expect("a built-in pattern is valid")
+        });
+        let text = &text[..text.floor_char_boundary(16 * EXCERPT_CHARS)];
+        let mut secrets = Self::default();
+        secrets.insert("", &data::parse("", text), |datum| datum.class.is_some());
+        let masked = secrets.mask(text);
+        let masked = SUSPECT.replace_all(&masked, |found: &regex::Captures<'_>| {
+            let has = |test: fn(&u8) -> bool| found[0].as_bytes().iter().any(test);
+            let is_mixed = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
+            match found.name("word") {
+                Some(word) => format!("{} {}", word.as_str(), Self::MASK),
+                None if is_mixed || found[0].len() > 12 => Self::MASK.to_owned(),
+                None => found[0].to_owned(),
+            }
+        });
+        let visible = |c: char| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c };
+        let mut excerpt: String = masked.chars().take(EXCERPT_CHARS).map(visible).collect();
+        if masked.chars().nth(EXCERPT_CHARS).is_some() {
+            // A secret cut in half could no longer be recognised and masked.
+            excerpt.truncate(excerpt.trim_end_matches(char::is_alphanumeric).len());
+            excerpt.push('…');
+        }
+        excerpt
+    }
+
+    fn search_for(&mut self, value: &str) {
+        if let Some(prefix) = value.as_bytes().first_chunk()
+            && !self.searched.contains(value)
+        {
+            self.searched.insert(value.into());
+            let lengths = self.lengths.entry(*prefix).or_default();
+            if let Err(place) = lengths.binary_search(&value.len()) {
+                lengths.insert(place, value.len());
+            }
+        }
+    }
+
+    /// The longest secret that starts at each place in `text`.
+    fn occurrences(&self, text: &str) -> impl Iterator<Item = (usize, usize)> {
+        let bytes = text.as_bytes();
+        let is_edge = move |at: usize| {
+            at == 0
+                || !bytes.get(at - 1..=at).is_some_and(|p| p.iter().all(u8::is_ascii_alphanumeric))
+        };
+        (0..bytes.len()).filter_map(move |start| {
+            let lengths = self.lengths.get(bytes[start..].first_chunk()?)?;
+            let length = lengths.iter().rev().find(|&&length| {
+                (length >= MIN_INSIDE_WORD || is_edge(start) && is_edge(start + length))
+                    && text.get(start..start + length).is_some_and(|s| self.searched.contains(s))
+            })?;
+            Some((start, start + length))
+        })
+    }
+}
+
+impl fmt::Debug for Secrets {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Secrets({} values)", self.searched.len() + self.short.len())
     }
 }

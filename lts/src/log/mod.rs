@@ -8,6 +8,7 @@ mod source;
 use std::fmt;
 use std::sync::OnceLock;
 
+use crate::data::Prompted;
 use crate::{ComponentId, EventId, FieldId, Groups, MessageId, Secrets, SourceId, Symbol};
 pub use event::{Event, Field, Kind, Message, Position, Timestamp};
 use interner::{Index, Slot, Strings};
@@ -45,6 +46,7 @@ pub struct Log {
     message_index: Index,
     scratch: Vec<FieldId>,
     secrets: OnceLock<Secrets>,
+    prompted: OnceLock<Prompted>,
     pub(crate) masked: bool,
 }
 
@@ -62,10 +64,10 @@ impl Log {
         if self.events.len() >= Self::MAX_EVENTS {
             return Err(LogFull);
         }
-        self.secrets.take();
+        self.forget_findings();
         let number = self.events.len() as u32 + 1;
-        let from = ComponentId::new(self.components.intern(&record.from)?);
-        let to = ComponentId::new(self.components.intern(&record.to)?);
+        let from = self.add_component(&record.from)?;
+        let to = self.add_component(&record.to)?;
         let message = self.intern_message(record)?;
         let mut key = |text: &Option<_>| text.as_deref().map(|text| self.intern(text)).transpose();
         let event = Event {
@@ -121,6 +123,7 @@ impl Log {
 
     /// The events, to be reordered. Event ids follow the new order.
     pub fn events_mut(&mut self) -> &mut [Event] {
+        self.forget_findings();
         &mut self.events
     }
 
@@ -190,6 +193,20 @@ impl Log {
     /// Whether the log was loaded from a masked copy, so that its secrets are gone.
     pub fn is_masked(&self) -> bool {
         self.masked
+    }
+
+    pub(crate) fn prompted(&self) -> &Prompted {
+        self.prompted.get_or_init(|| Prompted::find(self))
+    }
+
+    pub(crate) fn add_component(&mut self, name: &str) -> Result<ComponentId, LogFull> {
+        self.components.intern(name).map(ComponentId::new)
+    }
+
+    #[inline]
+    fn forget_findings(&mut self) {
+        self.secrets.take();
+        self.prompted.take();
     }
 
     #[inline]

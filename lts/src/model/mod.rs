@@ -99,6 +99,27 @@ impl Lts {
         &self.atoms[id.index()]
     }
 
+    /// The same states and transitions, with each label replaced.
+    pub fn map_atoms(&self, replace: impl FnMut(&Atom) -> Atom) -> Self {
+        let atoms: Vec<Atom> = self.atoms.iter().map(replace).collect();
+        let mut builder = LtsBuilder::new();
+        builder.set_initial(self.initial);
+        builder.ensure_state(StateId::new(self.state_count() - 1));
+        for atom in &atoms {
+            builder.declare(atom.clone());
+        }
+        let sets: Vec<LabelSetId> = (self.label_sets.iter())
+            .map(|set| builder.label_set(set.iter().map(|id| atoms[id.index()].clone())))
+            .collect();
+        for &transition in &self.transitions {
+            builder.add_transition(Transition {
+                labels: sets[transition.labels.index()],
+                ..transition
+            });
+        }
+        builder.build()
+    }
+
     /// The states that `word` leads to from the initial state, where a transition reads any one of
     /// its labels. Empty if the model cannot follow the word.
     pub fn after<'a>(&self, word: impl IntoIterator<Item = &'a Atom>) -> Vec<StateId> {

@@ -2,6 +2,7 @@
 
 mod component;
 mod dependencies;
+mod stored;
 
 use crate::{ComponentId, EventId, Groups, Kind, Log, SessionId};
 pub use component::{Component, Step};

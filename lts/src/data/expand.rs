@@ -1,0 +1,186 @@
+//! Taking a parameter apart into its data.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::classify::{classify, embedded};
+use super::encoding::{self, Decoded};
+use super::structure::{self, pattern};
+use super::{Class, Datum, Form};
+
+/// How many layers of structure and encoding are opened. What lies deeper is [`Form::Unclear`].
+pub const MAX_DEPTH: usize = 8;
+
+/// The parameter itself, then every datum inside it.
+pub fn parse<'a>(name: &'a str, value: &'a str) -> Vec<Datum<'a>> {
+    let mut data = Vec::new();
+    parse_into(name, value, &mut data);
+    data
+}
+
+/// As [`parse`], replacing the content of `data`.
+pub fn parse_into<'a>(name: &'a str, value: &'a str, data: &mut Vec<Datum<'a>>) {
+    let value = value.trim();
+    data.clear();
+    data.push(Datum {
+        name: name.into(),
+        value: value.into(),
+        class: classify(name, value),
+        form: Form::Text,
+        parent: None,
+        verbatim: true,
+    });
+    // Most values are a number or a short word, with nothing inside.
+    let is_number = |byte: u8| byte.is_ascii_digit() || matches!(byte, b'.' | b'-');
+    if value.len() < 8 && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        || value.len() < 20 && value.bytes().all(is_number) && data[0].class.is_none()
+    {
+        return;
+    }
+    let mut layer = 0..1;
+    for _ in 0..MAX_DEPTH {
+        for index in layer.clone() {
+            let mut found = Found { parent: index, children: Vec::new() };
+            data[index].form = found.open(&data[index]);
+            data.append(&mut found.children);
+        }
+        layer = layer.end..data.len();
+    }
+    data[layer].iter_mut().for_each(|datum| datum.form = Form::Unclear);
+}
+
+static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:(?:Request|C): )?(?:command=)?(PASS|Pass:|USER|User:|AUTH PLAIN|AUTH LOGIN) +(?:(?:param|arg)=)?(.+?);?$",
+    )
+});
+static SCHEME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?i-u:(basic|bearer|digest|token|apikey|[\w-]*hmac[\w-]*))[ +](.+)$")
+});
+
+/// The data found directly inside one datum.
+struct Found<'a> {
+    parent: usize,
+    children: Vec<Datum<'a>>,
+}
+
+impl Found<'_> {
+    fn add(&mut self, name: &str, value: &str, class: Option<Class>, verbatim: bool) {
+        self.children.push(Datum {
+            name: name.to_owned().into(),
+            value: value.to_owned().into(),
+            class,
+            form: Form::Text,
+            parent: Some(self.parent),
+            verbatim,
+        });
+    }
+
+    fn add_named(&mut self, name: &str, value: &str, verbatim: bool) {
+        self.add(name, value, classify(name, value), verbatim);
+    }
+
+    fn open(&mut self, datum: &Datum<'_>) -> Form {
+        let Datum { name, value, class, .. } = datum;
+        if self.open_authorization(name, value, *class) {
+            return Form::Text;
+        }
+        match encoding::decode(value) {
+            Some(Decoded::Text(text)) => {
+                self.open_decoded(datum, &text);
+                return Form::Encoded;
+            }
+            Some(Decoded::Bytes(form)) => return form,
+            None => {}
+        }
+        if let Some(command) = COMMAND.captures(value) {
+            let (_, [verb, argument]) = command.extract();
+            let is_user = matches!(verb, "USER" | "User:" | "AUTH LOGIN");
+            self.add_named(if is_user { "user" } else { "password" }, argument, true);
+            return Form::Text;
+        }
+        let members = structure::members(value);
+        if let Some(head) = structure::head(value) {
+            self.add_named(name, head, true);
+        }
+        for member in &members {
+            let name = if member.name.is_empty() { name } else { &member.name };
+            self.add_named(name, &member.value, matches!(member.value, Cow::Borrowed(_)));
+        }
+        // A member that is opened in turn would give its address or token a second time.
+        let is_new = |text: &str| members.len() > 64 || !members.iter().any(|m| m.value == text);
+        for (shape, text, found) in embedded(value) {
+            if is_new(text) && !(text == value && *class == Some(found)) {
+                self.add(shape, text, Some(found), true);
+            }
+        }
+        let decoded = encoding::from_percent(value).or_else(|| structure::from_entities(value));
+        // Opening both the members and the decoded whole would double the work at each layer.
+        let is_covered = |text: &str| {
+            let escapes = |text: &str| text.matches('%').count();
+            let in_members: usize = members.iter().map(|member| escapes(&member.value)).sum();
+            !members.is_empty() && in_members >= escapes(text)
+        };
+        match decoded {
+            Some(text) if !is_covered(value) => {
+                self.open_decoded(datum, &text);
+                Form::Encoded
+            }
+            _ => Form::Text,
+        }
+    }
+
+    fn open_decoded(&mut self, datum: &Datum<'_>, text: &str) {
+        // SASL PLAIN (RFC 4616): identity, user and password, with NUL between them.
+        if let [_, user, password] = text.split('\0').collect::<Vec<_>>()[..]
+            && !user.is_empty()
+            && !password.is_empty()
+        {
+            self.add("user", user, Some(Class::User), false);
+            self.add("password", password, Some(Class::Password), false);
+        } else {
+            let class = datum.class.or_else(|| classify(&datum.name, text));
+            self.add(&datum.name, text.trim(), class, false);
+        }
+    }
+
+    /// Reads the value of an HTTP `Authorization` header (RFC 9110, section 11.6.2).
+    fn open_authorization(&mut self, name: &str, value: &str, class: Option<Class>) -> bool {
+        let name = name.to_ascii_lowercase();
+        let is_header = name.ends_with("authorization") || name == "auth";
+        let Some(scheme) = SCHEME.captures(value) else {
+            let is_bare_key = is_header && class.is_none() && value.len() >= 8 && name != "auth";
+            if is_bare_key {
+                self.add("token", value, Some(Class::Token), true);
+            }
+            return is_bare_key;
+        };
+        let (_, [scheme, rest]) = scheme.extract();
+        match &*scheme.to_ascii_lowercase() {
+            "basic" => {
+                let bytes = encoding::from_base64(rest).unwrap_or_default();
+                let text = String::from_utf8_lossy(&bytes);
+                let Some((user, password)) = text.split_once(':') else { return false };
+                self.add("user", user, Some(Class::User), false);
+                self.add("password", password, Some(Class::Password), false);
+            }
+            "bearer" if is_header || !rest.contains([' ', '"']) && rest.len() >= 12 => {
+                self.add_named("token", rest, true);
+            }
+            _ if !is_header => return false,
+            "token" | "apikey" => self.add_named("token", rest, true),
+            _ => {
+                let members = structure::members(rest);
+                let named = |key: &str| members.iter().find(|member| member.name == key);
+                if let Some(user) = named("username") {
+                    self.add_named("user", &user.value, true);
+                }
+                let proof = named("response").map_or(rest, |member| &member.value);
+                self.add("digest", proof, Some(Class::Digest), true);
+            }
+        }
+        true
+    }
+}

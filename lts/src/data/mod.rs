@@ -1,0 +1,108 @@
+//! What a message holds: its data, decoded and classified.
+//!
+//! Masking and the audit's rules both read messages through this module, so whatever a built-in
+//! rule calls a secret is also masked.
+//!
+//! ```
+//! use lts::data::{self, Class};
+//!
+//! let found = data::parse("Authorization", "Basic YW5hOnRyb3V0NDI=");
+//! let password = found.iter().find(|datum| datum.class == Some(Class::Password)).unwrap();
+//! assert_eq!(password.value, "trout42");
+//! ```
+
+mod classify;
+mod encoding;
+mod expand;
+mod parts;
+mod structure;
+mod words;
+
+use std::borrow::Cow;
+
+pub(crate) use encoding::decodings;
+pub use expand::{MAX_DEPTH, parse, parse_into};
+pub(crate) use parts::Prompted;
+pub use parts::{Origin, Part};
+pub use words::words;
+
+/// A named value in a message, at any depth of structure or encoding.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Datum<'a> {
+    /// The parameter, key or tag that names it; empty for bare text.
+    pub name: Cow<'a, str>,
+    /// Its text, unmasked.
+    pub value: Cow<'a, str>,
+    /// The kind of secret that it is, if it is one.
+    pub class: Option<Class>,
+    /// Whether it can be read.
+    pub form: Form,
+    /// The index of the datum that it was found in.
+    pub parent: Option<usize>,
+    /// Whether the parent holds this very text, and not an encoding of it.
+    pub verbatim: bool,
+}
+
+macro_rules! named {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_doc])* $variant,)*
+        }
+
+        impl $name {
+            /// The name of each variant, as rules spell it.
+            pub const NAMES: &[&str] = &[$($text),*];
+
+            /// Its name, as rules spell it.
+            pub fn name(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
+        }
+    };
+}
+
+named! {
+    /// A kind of secret or personal data. Every class is masked in output.
+    Class {
+        /// A password, passphrase, PIN or pre-shared key.
+        Password = "password",
+        /// A bearer secret: access token, API key, session cookie or private key.
+        Token = "token",
+        /// A proof made from a secret that does not reveal it: a digest or a signature.
+        Digest = "digest",
+        /// The name of an account.
+        User = "user",
+        /// An e-mail address.
+        Email = "email",
+        /// Coordinates or a postal address.
+        Location = "location",
+        /// A card or bank account number.
+        Payment = "payment",
+        /// A telephone number.
+        Phone = "phone",
+        /// A measurement of the body, or a medical fact.
+        Health = "health",
+        /// A person's name, date of birth or official number.
+        Identity = "identity",
+    }
+}
+
+named! {
+    /// How far a datum can be read.
+    Form {
+        /// Readable text.
+        Text = "text",
+        /// Base64, hex, URL encoding or gzip of text, which follows as a datum of its own.
+        Encoded = "encoded",
+        /// Bytes with visible structure, or in a known file or compression format.
+        Binary = "binary",
+        /// Bytes in a known encryption format, or enough random bytes to rule out structure.
+        Ciphertext = "ciphertext",
+        /// Too short or too deeply nested to tell.
+        Unclear = "unclear",
+    }
+}

@@ -1,0 +1,148 @@
+//! The label and parameters of a message, under the names that their context gives them.
+
+use foldhash::HashSet;
+
+use super::classify::names_a_secret;
+use crate::{FieldId, Kind, Log, MessageId, Symbol};
+
+/// Where a [`Part`] is stored. Parts with equal origins and names have equal data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// The label.
+    Label(Symbol),
+    /// A parameter.
+    Field(FieldId),
+}
+
+/// The label or a parameter of a message, ready for [`parse`](super::parse).
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Part<'a> {
+    /// Its name: FTP's `command=PASS param=x` gives `x` the name `password`.
+    pub name: &'a str,
+    /// Its value, unmasked.
+    pub value: &'a str,
+    /// Where it is stored.
+    pub origin: Origin,
+    /// Whether the name comes from the context and not from the parameter.
+    pub renamed: bool,
+}
+
+fn is_any(text: &str, options: &[&str]) -> bool {
+    options.iter().any(|option| option.eq_ignore_ascii_case(text))
+}
+
+/// Names that say nothing of what they hold.
+fn is_anonymous(name: &str) -> bool {
+    is_any(
+        name,
+        &["", "param", "arg", "args", "argument", "value", "payload", "data", "text", "line"],
+    )
+}
+
+/// The name that a command gives to its argument.
+fn argument_of(command: &str) -> Option<&'static str> {
+    let command = command.strip_suffix(':').unwrap_or(command);
+    if is_any(command, &["pass", "password"]) {
+        Some("password")
+    } else {
+        is_any(command, &["user", "username"]).then_some("user")
+    }
+}
+
+impl Log {
+    /// The label and then the parameters of a message.
+    pub fn parts(&self, id: MessageId) -> impl Iterator<Item = Part<'_>> {
+        let message = self.message(id);
+        let label = self.text(message.label);
+        let is_request = message.kind == Kind::Request;
+        let is_prompted = self.prompted().contains(id);
+        let is_coap = self.text(message.protocol).eq_ignore_ascii_case("coap");
+        // A topic such as `ward/4/heart_rate` names a bare payload.
+        let topic = move |text| last_segment(text).filter(|_| message.one_way);
+        let mut argument = argument_of(label).filter(|_| is_request).or_else(|| topic(label));
+        if is_prompted {
+            argument = Some("password");
+        }
+        let is_bare_reply = is_prompted && self.parameters(id).all(|(name, _)| !is_anonymous(name));
+        let first = Part {
+            name: if is_bare_reply && message.fields.is_empty() { "password" } else { "" },
+            value: label,
+            origin: Origin::Label(message.label),
+            renamed: is_bare_reply && message.fields.is_empty(),
+        };
+        let rest = message.fields.iter().map(move |&id| {
+            let field = self.field(id);
+            let (own, value) = (self.text(field.name), self.text(field.value));
+            let is_command = is_any(own, &["command", "cmd", "verb"]);
+            let command = (is_request && (is_command || own.is_empty() && argument.is_none()))
+                .then(|| argument_of(value))
+                .flatten();
+            let given = if command.is_some() {
+                argument = command;
+                None
+            } else if is_coap && own.eq_ignore_ascii_case("token") {
+                // CoAP's token pairs messages and proves nothing.
+                Some("coap_token")
+            } else if is_bare_reply && is_command {
+                Some("password")
+            } else {
+                if own.eq_ignore_ascii_case("topic") {
+                    argument = topic(value);
+                }
+                argument.filter(|_| is_anonymous(own))
+            };
+            let (name, renamed) = (given.unwrap_or(own), given.is_some());
+            Part { name, value, origin: Origin::Field(id), renamed }
+        });
+        std::iter::once(first).chain(rest)
+    }
+}
+
+fn last_segment(topic: &str) -> Option<&str> {
+    topic.rsplit(['/', ' ']).next().filter(|name| names_a_secret(name))
+}
+
+/// The messages that were sent in answer to a password prompt, as in Telnet and SMTP.
+#[derive(Clone, Default)]
+pub(crate) struct Prompted(HashSet<MessageId>);
+
+impl Prompted {
+    pub(crate) fn find(log: &Log) -> Self {
+        let prompts: HashSet<Symbol> = (0..log.symbol_count())
+            .map(Symbol::new)
+            .filter(|&symbol| is_prompt(log.text(symbol)))
+            .collect();
+        let mut answers = HashSet::default();
+        if prompts.is_empty() {
+            return Self(answers);
+        }
+        let mut waiting = HashSet::default();
+        for event in log.events() {
+            let message = log.message(event.message);
+            let link = |from, to| (from, to, message.protocol, event.connection);
+            if waiting.remove(&link(event.from, event.to)) {
+                answers.insert(event.message);
+            }
+            let values = message.fields.iter().map(|&field| log.field(field).value);
+            if message.kind == Kind::Response
+                && !log.text(message.protocol).to_ascii_lowercase().starts_with("http")
+                && values.chain([message.label]).any(|symbol| prompts.contains(&symbol))
+            {
+                waiting.insert(link(event.to, event.from));
+            }
+        }
+        Self(answers)
+    }
+
+    fn contains(&self, message: MessageId) -> bool {
+        !self.0.is_empty() && self.0.contains(&message)
+    }
+}
+
+fn is_prompt(text: &str) -> bool {
+    let text = text.trim_end().as_bytes();
+    let ending = &text[text.len().saturating_sub("password:".len())..];
+    // The second is "Password:" in base64.
+    ending.eq_ignore_ascii_case(b"password:") || text.ends_with(b"UGFzc3dvcmQ6")
+}

@@ -1,0 +1,158 @@
+//! Finding named values inside text: JSON, XML, queries, forms and header lines.
+//!
+//! Logs quote fragments as often as whole documents, so everything but complete JSON is scanned
+//! and not parsed.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+pub(super) fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a built-in pattern is valid")
+}
+
+/// A value found in a larger text.
+pub(super) struct Member<'a> {
+    /// Empty if it takes the name of the text.
+    pub(super) name: Cow<'a, str>,
+    /// Borrowed if the text holds it verbatim.
+    pub(super) value: Cow<'a, str>,
+}
+
+const NAME: &str = r"[A-Za-z_][A-Za-z0-9_.\[\]-]{0,63}";
+
+static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        r#"(?x-u)
+        <(?:[A-Za-z0-9]+:)?{NAME}(?:\s(?u:[^<>])*)?>(?u:[^<>])+</
+        | ["']{NAME}["']\s*:\s*
+        | (?:(?m:^)|[{{,;|])[\ \t]*{NAME}:[\ \t]*
+        | {NAME}(?::?=|\ =\ )"#
+    ))
+});
+static VALUE_END: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"[&;,| \t]+{NAME}:?=|[,;|] *{NAME}: |[\r\n]| HTTP/[0-9]")));
+static ATTRIBUTE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r#"({NAME})=["']([^"']*)["']"#)));
+static CODE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i-u)<html|<!doctype html|\bfunction\b[ \w]*\(|\bvar \w+ ?=|\)=>"));
+static ENTITY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"&(?:lt|gt|amp|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);"));
+
+/// The named values in `text`.
+pub(super) fn members(text: &str) -> Vec<Member<'_>> {
+    let mut found = Vec::new();
+    if text.starts_with(['{', '['])
+        && let Ok(json) = serde_json::from_str(text)
+    {
+        json_members("", &json, &mut found);
+    } else if text.contains(['=', ':', '<']) {
+        scan(text, &mut found);
+    }
+    found
+}
+
+/// The text before the first `name=` that a separator precedes, if there is one.
+pub(super) fn head(text: &str) -> Option<&str> {
+    let end = text.contains('=').then(|| VALUE_END.find(text))??.start();
+    (!text[..end].trim_end_matches('=').contains(['=', '{', '<'])).then(|| &text[..end])
+}
+
+/// `text` with XML's entities replaced, if it has any.
+pub(super) fn from_entities(text: &str) -> Option<String> {
+    if !text.contains('&') {
+        return None;
+    }
+    let replaced = ENTITY.replace_all(text, |entity: &regex::Captures<'_>| {
+        quick_xml::escape::unescape(&entity[0]).unwrap_or_default().into_owned()
+    });
+    matches!(replaced, Cow::Owned(_)).then(|| replaced.into_owned())
+}
+
+/// serde_json limits nesting to 128, which bounds this recursion.
+fn json_members(name: &str, json: &Value, found: &mut Vec<Member<'_>>) {
+    let mut push =
+        |value: String| found.push(Member { name: name.to_owned().into(), value: value.into() });
+    match json {
+        Value::Null => {}
+        Value::String(text) => push(text.clone()),
+        Value::Array(items) if items.len() <= 3 && items.iter().all(Value::is_f64) => {
+            push(items.iter().map(Value::to_string).collect::<Vec<_>>().join(","));
+        }
+        Value::Array(items) => items.iter().for_each(|item| json_members(name, item, found)),
+        Value::Object(object) => {
+            // `{"name": "password", "value": …}` and SenML's `{"n": …, "v": …}` name their value.
+            let given = ["name", "key", "n"].iter().find_map(|key| object.get(*key)?.as_str());
+            for (key, value) in object {
+                let is_value = matches!(key.as_str(), "value" | "v" | "vs");
+                let outer = given.or((!name.is_empty()).then_some(name));
+                json_members(outer.filter(|_| is_value).unwrap_or(key), value, found);
+            }
+        }
+        scalar => push(scalar.to_string()),
+    }
+}
+
+fn scan<'a>(text: &'a str, found: &mut Vec<Member<'a>>) {
+    // In a page or script, `password=x` assigns a variable: only a literal with no space counts.
+    let is_code = text.len() > 40 && CODE.is_match(text);
+    let mut push = |name: &'a str, value: &'a str| {
+        let is_caption = || value.contains(' ') || value.eq_ignore_ascii_case(name);
+        if !(value.is_empty() || is_code && is_caption()) {
+            found.push(Member { name: name.into(), value: value.into() });
+        }
+    };
+    let mut at = 0;
+    while let Some(intro) = NAMED.find_at(text, at) {
+        at = intro.end();
+        if let Some((tag, content)) =
+            intro.as_str().strip_suffix("</").and_then(|e| e.split_once('>'))
+        {
+            let name = tag[1..].split_whitespace().next().unwrap_or_default();
+            for attribute in ATTRIBUTE.captures_iter(tag) {
+                let (_, [name, value]) = attribute.extract();
+                push(name, value);
+            }
+            if name.eq_ignore_ascii_case("script") {
+                at = intro.start() + tag.len();
+            } else {
+                push(name.rsplit(':').next().unwrap_or(name), content.trim());
+            }
+            continue;
+        }
+        let name = intro.as_str().trim_matches(|c: char| !c.is_alphanumeric());
+        let rest = &text[at..];
+        let is_json = intro.as_str().starts_with(['"', '\'']);
+        if let Some(value) = quoted(rest) {
+            push(name, value);
+            at += value.len() + 2;
+        } else if !is_code && !rest.starts_with(['{', '[']) && !rest.starts_with("//") {
+            let end = if is_json {
+                rest.find([',', '}', ']'])
+            } else {
+                VALUE_END.find(rest).map(|end| end.start())
+            };
+            let value = &rest[..end.unwrap_or(rest.len())];
+            // Padding at the end of base64 is no assignment.
+            if !value.bytes().all(|byte| byte == b'=') {
+                push(name, value.trim().trim_end_matches(['&', ';']).trim_start_matches('"'));
+            }
+            at += value.len();
+        }
+    }
+}
+
+/// The inside of the string literal at the start of `text`, if a separator follows it.
+fn quoted(text: &str) -> Option<&str> {
+    let quote = text.bytes().next().filter(|byte| matches!(byte, b'"' | b'\''))?;
+    let mut escaped = false;
+    let length = text.bytes().skip(1).position(|byte| {
+        let closes = byte == quote && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        closes
+    })?;
+    let after = text[length + 2..].chars().next();
+    after.is_none_or(|c| !c.is_alphanumeric()).then(|| &text[1..=length])
+}

@@ -80,6 +80,16 @@ impl Bdds {
         self.ite(f.min(g), Bdd::TRUE, f.max(g))
     }
 
+    /// `f` and not `g`.
+    pub fn without(&mut self, f: Bdd, g: Bdd) -> Result<Bdd, TooComplex> {
+        self.ite(g, Bdd::FALSE, f)
+    }
+
+    /// Frees what only speeds up further operations.
+    pub fn drop_memo(&mut self) {
+        self.memo = HashMap::default();
+    }
+
     /// If `f` then `g` else `h`.
     pub fn ite(&mut self, f: Bdd, g: Bdd, h: Bdd) -> Result<Bdd, TooComplex> {
         if let Some(known) = self.known([f, g, h]) {
@@ -106,6 +116,16 @@ impl Bdds {
             }
         }
         Ok(self.results[0])
+    }
+
+    /// The value of `f` where each variable has the value that `value` gives.
+    #[inline]
+    pub fn evaluate(&self, mut f: Bdd, mut value: impl FnMut(usize) -> bool) -> bool {
+        while !f.is_constant() {
+            let node = self.node(f);
+            f = if value(node.level as usize - 1) { node.high } else { node.low };
+        }
+        f == Bdd::TRUE
     }
 
     /// Rebuilds `f` from its leaves up: `join` gets a variable and its two rebuilt branches, false

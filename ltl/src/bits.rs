@@ -38,6 +38,25 @@ impl Bits {
         word.is_some_and(|word| word >> (index % 64) & 1 == 1)
     }
 
+    pub fn union(&self, other: &Self) -> Self {
+        let (long, short) =
+            if self.high.len() < other.high.len() { (other, self) } else { (self, other) };
+        let mut high = long.high.clone();
+        high.iter_mut().zip(&short.high).for_each(|(word, more)| *word |= more);
+        Self { low: self.low | other.low, high }
+    }
+
+    #[inline]
+    pub fn is_subset(&self, other: &Self) -> bool {
+        self.low & !other.low == 0
+            && self.high.len() <= other.high.len()
+            && self.high.iter().zip(&other.high).all(|(word, cover)| word & !cover == 0)
+    }
+
+    pub fn len(&self) -> usize {
+        std::iter::once(&self.low).chain(&self.high).map(|word| word.count_ones() as usize).sum()
+    }
+
     /// The members in increasing order.
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         std::iter::once(&self.low).chain(&self.high).enumerate().flat_map(|(index, &word)| {

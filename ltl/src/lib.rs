@@ -1,22 +1,63 @@
-//! Linear temporal logic.
+//! Linear temporal logic: formulas, monitors, model checking and property types.
+//!
+//! | You want to | Use |
+//! |---|---|
+//! | read or build a formula | [`Formula`] |
+//! | check every infinite run of a model | [`check()`], or a [`Checker`] for many models |
+//! | check every finite path of a model | [`check_finite`] |
+//! | judge a recorded trace | [`Formula::evaluate`], or a [`Monitor`] for many traces |
+//! | check a formula with variables for all their values | [`PropertyType`], [`PropertyChecker`] |
+//! | have the Büchi automaton of a formula | [`Automaton`] |
+//!
+//! A model is an [`lts::Lts`] or any type of yours that implements [`lts::Labelled`].
+//!
+//! ```
+//! use ltl::lts::LtsBuilder;
+//!
+//! let mut builder = LtsBuilder::new();
+//! let (idle, busy) = (builder.initial(), builder.add_state());
+//! builder.add(idle, ["request"], busy);
+//! builder.add(busy, ["reply"], idle);
+//! let retry = builder.add(busy, ["retry"], busy);
+//! let model = builder.build();
+//!
+//! assert!(ltl::check(&model, &"G(reply -> X request)".parse()?)?.holds());
+//!
+//! let outcome = ltl::check(&model, &"G(request -> F reply)".parse()?)?;
+//! let run = outcome.counterexample().expect("the model can retry for ever");
+//! assert_eq!(run.cycle, [(retry, busy)]);
+//! assert!(run.replays_on(&model));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! On finite traces `X` is weak and `X[!]` is strong. On infinite runs they are the same, and a
+//! run that reaches a deadlock idles there for ever with every proposition false.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod automaton;
 mod bdd;
 mod bits;
 mod check;
+mod components;
 mod formula;
 mod letter;
 mod limits;
 mod monitor;
 mod parse;
+mod property;
 
-pub use check::{CheckError, Outcome, check_finite};
+pub use automaton::{Automaton, AutomatonState, Edge};
+pub use check::{CheckError, Checker, Outcome, check, check_finite};
 pub use formula::{Formula, Operator};
 pub use letter::Letter;
 pub use limits::{MAX_DEPTH, TooComplex};
 pub use lts;
 pub use monitor::{Monitor, MonitorState};
 pub use parse::ParseError;
+pub use property::{
+    Argument, Binding, Bound, Instance, Instantiation, Pattern, Predicates, PropertyChecker,
+    PropertyReport, PropertyType, Violation, Vocabulary, Warning,
+};
 
 /// A set that numbers its members in the order of insertion.
 type Table<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;

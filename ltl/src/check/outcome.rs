@@ -47,6 +47,20 @@ pub enum CheckError {
         /// The atom in the model.
         meant: Atom,
     },
+    /// A property type names a predicate that is neither declared nor in the model.
+    #[error("there is no predicate `{name}` with {arity} argument(s); correct it or declare it")]
+    UnknownPredicate {
+        /// The predicate.
+        name: String,
+        /// How many arguments the property type gives it.
+        arity: usize,
+    },
+    /// A property type has more instances than its [limit](crate::PropertyType::limit).
+    #[error("the property type has more than {limit} instances on this model")]
+    TooManyInstances {
+        /// The limit.
+        limit: usize,
+    },
     /// The formula is too large.
     #[error(transparent)]
     TooComplex(#[from] TooComplex),

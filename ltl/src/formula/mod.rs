@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use lts::Atom;
 
 use crate::Table;
+pub(crate) use display::write_formula;
 
 /// A formula of linear temporal logic. Clones share their nodes, and `==` compares syntax.
 ///

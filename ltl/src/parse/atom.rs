@@ -14,7 +14,6 @@ use super::error::Fault;
 pub(super) type Lexed<'a, T> = nom::IResult<&'a str, T, ()>;
 
 /// An argument as it was written.
-#[expect(dead_code, reason = "property types read the fields")]
 pub(crate) struct Argument<'a> {
     pub value: String,
     /// Whether it is an identifier without quotes, which a property type reads as a variable.

@@ -1,7 +1,7 @@
 //! Generators, and the semantics written straight from the definitions.
 #![allow(dead_code, reason = "each test file uses a part")]
 
-use ltl::lts::{Atom, Lts, LtsBuilder, StateId, TransitionId};
+use ltl::lts::{Atom, Lts, LtsBuilder, Run, StateId, TransitionId};
 use ltl::{Formula, Operator};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -122,4 +122,31 @@ fn truth(formula: &Formula, word: &Word, back: Option<usize>) -> Vec<bool> {
         other => panic!("no semantics for {other:?}"),
     };
     (0..word.len()).map(value).collect()
+}
+
+/// The model of one word, which then halts or goes on for ever from position `back`.
+pub fn model_of(word: &Word, back: Option<usize>, formula: &Formula) -> Lts {
+    let mut builder = LtsBuilder::new();
+    builder.label_set(formula.atoms());
+    for (at, atoms) in word.iter().enumerate() {
+        let next = back.filter(|_| at + 1 == word.len()).unwrap_or(at + 1);
+        builder.add(StateId::new(at), atoms.clone(), StateId::new(next));
+    }
+    builder.build()
+}
+
+/// Whether a lasso, or a path that then idles, satisfies `formula`.
+pub fn run_satisfies(formula: &Formula, model: &Lts, run: &Run<StateId, TransitionId>) -> bool {
+    let mut word = labels_of(model, &[&run.prefix[..], &run.cycle].concat());
+    if run.cycle.is_empty() {
+        let end = run.prefix.last().map_or(run.start, |step| step.1);
+        assert!(model.outgoing(end).is_empty(), "only a deadlock ends a run");
+        word.push(Vec::new());
+    }
+    satisfies(formula, &word, Some(run.prefix.len()))
+}
+
+/// A file of the outside data.
+pub fn corpus(path: &str) -> std::path::PathBuf {
+    std::path::Path::new(&std::env::var_os("CORPUS_DIR").expect("CORPUS_DIR is set")).join(path)
 }

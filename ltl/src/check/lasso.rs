@@ -1,0 +1,166 @@
+//! Short counterexamples. A depth-first search wanders, so a breadth-first one looks for an
+//! accepted cycle near the start, and falls back on the one already found.
+
+use std::collections::VecDeque;
+
+use lts::{Labelled, Meter, Run};
+
+use super::emptiness::Found;
+use super::product::{Pair, Product, Taken};
+use crate::Table;
+use crate::components::Components;
+
+/// The pairs expanded before the first look for a cycle; each later look has four times as many.
+const FIRST_LOOK: usize = 64;
+
+/// The breadth-first search may expand this many pairs, or as many as the check stored.
+const MIN_EFFORT: usize = 100_000;
+
+pub(super) fn extract<S: Labelled>(
+    product: &Product<'_, S>,
+    found: Found<S>,
+    meter: &mut Meter,
+) -> Run<S::State, S::Label> {
+    let effort = found.searched.max(MIN_EFFORT);
+    let mut pairs: Table<Pair<S>> = product.initial().take(effort).collect();
+    pairs.insert(found.pairs[0].clone());
+    let mut region = Region { product, initial: pairs.len(), pairs, moves: Vec::new() };
+
+    let mut next_look = FIRST_LOOK;
+    let mut expanded = 0;
+    while expanded < region.pairs.len().min(effort)
+        && meter.tick(1).and_then(|()| meter.check_states(region.pairs.len())).is_ok()
+    {
+        region.expand(expanded);
+        expanded += 1;
+        if expanded == next_look {
+            if let Some(run) = region.lasso() {
+                return run;
+            }
+            next_look *= 4;
+        }
+    }
+    for pair in found.pairs {
+        let (pair, _) = region.pairs.insert_full(pair);
+        if pair >= expanded {
+            region.expand(pair);
+        }
+    }
+    region.lasso().expect("the successors of a state never vary")
+}
+
+struct Move<Label> {
+    source: usize,
+    taken: Taken<Label>,
+    target: usize,
+    marks: u64,
+}
+
+/// A stored part of the product.
+struct Region<'a, S: Labelled> {
+    product: &'a Product<'a, S>,
+    pairs: Table<Pair<S>>,
+    /// How many of the first pairs are initial.
+    initial: usize,
+    moves: Vec<Vec<Move<S::Label>>>,
+}
+
+impl<S: Labelled> Region<'_, S> {
+    fn expand(&mut self, source: usize) {
+        let mut moves = Vec::new();
+        self.product.successors(&self.pairs[source].clone(), |taken, target, marks| {
+            let taken = taken.map(|(place, label)| (place, label.clone()));
+            moves.push(Move { source, taken, target: self.pairs.insert_full(target).0, marks });
+        });
+        self.moves.resize_with(self.pairs.len(), Vec::new);
+        self.moves[source] = moves;
+    }
+
+    /// A shortest path to an accepting component, and a cycle there that collects every mark.
+    fn lasso(&self) -> Option<Run<S::State, S::Label>> {
+        let moves = || self.moves.iter().flatten();
+        let component = Components::new(self.pairs.len(), moves().map(|m| (m.source, m.target))).of;
+        let is_inner = |m: &Move<_>| component[m.source] == component[m.target];
+        let mut marks = vec![None; self.pairs.len()];
+        for inner in moves().filter(|m| is_inner(m)) {
+            *marks[component[inner.source]].get_or_insert(0) |= inner.marks;
+        }
+        let is_accepting = |pair: usize| marks[component[pair]] == Some(self.product.all_marks);
+
+        let (start, prefix) = match (0..self.initial).find(|&pair| is_accepting(pair)) {
+            Some(start) => (start, Vec::new()),
+            None => {
+                let prefix = self.path(0..self.initial, |_| true, |m| is_accepting(m.target))?;
+                (prefix[0].source, prefix)
+            }
+        };
+        let entry = prefix.last().map_or(start, |last| last.target);
+        let (mut cycle, mut at, mut missing) = (Vec::new(), entry, self.product.all_marks);
+        while missing != 0 || at != entry || cycle.is_empty() {
+            let is_goal =
+                |m: &Move<_>| if missing == 0 { m.target == entry } else { m.marks & missing != 0 };
+            for step in self.path(at..at + 1, is_inner, is_goal)? {
+                missing &= !step.marks;
+                at = step.target;
+                cycle.push(step);
+            }
+        }
+        Some(self.project(start, prefix, cycle))
+    }
+
+    /// A shortest path of allowed moves whose last move is a goal.
+    fn path(
+        &self,
+        sources: std::ops::Range<usize>,
+        is_allowed: impl Fn(&Move<S::Label>) -> bool,
+        is_goal: impl Fn(&Move<S::Label>) -> bool,
+    ) -> Option<Vec<&Move<S::Label>>> {
+        let mut reached_by: Vec<Option<&Move<_>>> = vec![None; self.pairs.len()];
+        let mut queue: VecDeque<usize> = sources.clone().collect();
+        while let Some(pair) = queue.pop_front() {
+            for step in self.moves[pair].iter().filter(|step| is_allowed(step)) {
+                if is_goal(step) {
+                    let mut path: Vec<_> =
+                        std::iter::successors(Some(step), |step| reached_by[step.source]).collect();
+                    path.reverse();
+                    return Some(path);
+                }
+                if !sources.contains(&step.target) && reached_by[step.target].is_none() {
+                    reached_by[step.target] = Some(step);
+                    queue.push_back(step.target);
+                }
+            }
+        }
+        None
+    }
+
+    /// The run of the system. The automaton may need several turns of the system's cycle, before
+    /// and within its own; those are folded into one, which leaves the word as it was.
+    fn project<'m>(
+        &self,
+        start: usize,
+        mut prefix: Vec<&'m Move<S::Label>>,
+        mut cycle: Vec<&'m Move<S::Label>>,
+    ) -> Run<S::State, S::Label> {
+        let transition =
+            |m: &Move<_>| (&self.pairs[m.source].0, m.taken.as_ref().map(|(place, _)| *place));
+        let is_same = |(a, b): &(&&Move<_>, &&Move<_>)| transition(a) == transition(b);
+        let period = (1..cycle.len()).find(|&period| {
+            cycle.len().is_multiple_of(period)
+                && cycle.iter().zip(&cycle[period..]).all(|pair| is_same(&pair))
+        });
+        cycle.truncate(period.unwrap_or(cycle.len()));
+        let overlap =
+            prefix.iter().rev().zip(cycle.iter().rev().cycle()).take_while(is_same).count();
+        prefix.truncate(prefix.len() - overlap);
+        let turn = overlap % cycle.len();
+        cycle.rotate_right(turn);
+
+        let steps = |moves: Vec<&Move<S::Label>>| {
+            let step =
+                |m: &Move<S::Label>| Some((m.taken.clone()?.1, self.pairs[m.target].0.clone()));
+            moves.into_iter().filter_map(step).collect()
+        };
+        Run { start: self.pairs[start].0.clone(), prefix: steps(prefix), cycle: steps(cycle) }
+    }
+}

@@ -1,0 +1,72 @@
+//! Algorithm 1 of Salva and Blot.
+
+use lts::Lts;
+
+use super::binding::{Binding, product};
+use super::domains::Domains;
+use crate::{CheckError, Formula, PropertyType};
+
+/// What a property type becomes on one model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Instantiation {
+    /// One instance for each binding; at least one.
+    Instances(Vec<Instance>),
+    /// There is no instance, because these variables have no value.
+    Warnings(Vec<Warning>),
+}
+
+/// A property type with a value for each variable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Instance {
+    /// The values.
+    pub binding: Binding,
+    /// The formula with the values in place. It may name labels that the model lacks, so check the
+    /// binding through [`Bound`](crate::Bound), which makes those false.
+    pub formula: Formula,
+}
+
+/// Why a property type has no instance on a model.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Warning {
+    /// No transition carries a predicate in which the variable occurs.
+    #[error("no label of the model gives `{variable}` a value")]
+    NoValue {
+        /// The variable.
+        variable: String,
+    },
+    /// The property type uses `deps`, and the component depends on no other.
+    #[error("`deps` has no value, because the component depends on no other")]
+    NoDependencies,
+}
+
+impl PropertyType {
+    /// Every instance on `model`, by the paper's Algorithm 1.
+    ///
+    /// The variable `deps` ranges over `deps`. Any other ranges over the values that it takes where
+    /// a label of a transition fits an atom of the formula. A label fits only if it agrees with the
+    /// atom's constants and repeated variables, which the paper does not have.
+    ///
+    /// # Errors
+    /// If a predicate is unknown, or there are more instances than the [limit](Self::limit).
+    pub fn instantiate(
+        &self,
+        model: &Lts,
+        deps: &[impl AsRef<str>],
+    ) -> Result<Instantiation, CheckError> {
+        self.validate(model)?;
+        let domains = Domains::new(self, model, deps);
+        let warnings = domains.warnings(self);
+        if !warnings.is_empty() {
+            return Ok(Instantiation::Warnings(warnings));
+        }
+        if domains.binding_count() > self.limit as u64 {
+            return Err(CheckError::TooManyInstances { limit: self.limit });
+        }
+        let values: Vec<Vec<&str>> = domains.values.into_iter().map(Vec::from_iter).collect();
+        let choices = self.variables.iter().zip(&values).map(|(name, values)| (&**name, &**values));
+        let instance = |binding| Instance { formula: self.bind(&binding), binding };
+        Ok(Instantiation::Instances(product(choices.collect()).map(instance).collect()))
+    }
+}

@@ -1,7 +1,7 @@
 //! The channels that messages travel on: two components, a protocol and a connection.
 
 use foldhash::{HashMap, HashSet};
-use lts::{ComponentId, Event, EventId, Groups, Kind, Log, MessageId, Meter, Stop};
+use lts::{ComponentId, Event, EventId, Log, MessageId, Meter, Stop};
 
 use crate::Table;
 
@@ -65,43 +65,6 @@ impl Channels {
 
     pub(crate) fn is_dialogue(&self, channel: usize) -> bool {
         self.is_dialogue[channel]
-    }
-
-    /// Calls `visit` with each set of requests and responses that may pair up, in order: those
-    /// with one channel, client and exchange id, and one session id if all of them have one.
-    pub(crate) fn for_each_lane(
-        &self,
-        log: &Log,
-        meter: &mut Meter,
-        mut visit: impl FnMut(&[EventId]),
-    ) -> Result<(), Stop> {
-        let members = log.events().iter().enumerate().filter_map(|(index, event)| {
-            let message = log.message(event.message);
-            let forward = match message.kind {
-                Kind::Request if !message.one_way => event.from <= event.to,
-                Kind::Response => event.to <= event.from,
-                _ => return None,
-            };
-            Some((2 * self.of_event[index] as usize + usize::from(forward), EventId::new(index)))
-        });
-        let has_ids = log.events().iter().any(|e| e.exchange.is_some() || e.session.is_some());
-        let mut sorted = Vec::new();
-        for lane in Groups::by_key(2 * self.len(), members).iter().filter(|lane| !lane.is_empty()) {
-            meter.tick(lane.len() as u64)?;
-            if !has_ids {
-                visit(lane);
-                continue;
-            }
-            let by_session = lane.iter().all(|&id| log.event(id).session.is_some());
-            let key = |&id: &EventId| {
-                let event = log.event(id);
-                (event.exchange, event.session.filter(|_| by_session))
-            };
-            lane.clone_into(&mut sorted);
-            sorted.sort_by_cached_key(key);
-            sorted.chunk_by(|a, b| key(a) == key(b)).for_each(&mut visit);
-        }
-        Ok(())
     }
 
     /// Follows two events that change places in the log.

@@ -41,6 +41,7 @@ mod data;
 mod dependencies;
 mod format;
 mod ktail;
+mod lanes;
 mod learner;
 mod models;
 mod order;

@@ -29,16 +29,22 @@ impl Vocabulary {
         meter.stage("abstraction", Some((log.fields().len() + log.message_count()) as u64))?;
         let mut texts = Table::default();
         let mut number = |text: String| texts.insert_full(text).0 as u32;
-        let (mut form, mut starred) = (String::new(), HashMap::default());
+        let mut form = String::new();
+        let (mut names, mut starred) = (HashMap::default(), HashMap::default());
         let mut arguments = Vec::with_capacity(log.fields().len());
         for &field in log.fields() {
             meter.tick(1)?;
-            let shown = abstraction.shown(log, field, &mut form);
-            let mut argument = || abstraction.argument(log, field, shown).map(&mut number);
-            arguments.push(match shown {
-                Shown::Name => *starred.entry(field.name).or_insert_with(argument),
-                _ => argument(),
-            });
+            arguments.push(abstraction.shown(log, field, &mut form).map(|shown| {
+                let mut argument = || {
+                    let mask = || abstraction.mask(log, log.text(field.name));
+                    let name = names.entry(field.name).or_insert_with(mask);
+                    number(abstraction.argument(log, name, field, shown))
+                };
+                match shown {
+                    Shown::Name => *starred.entry(field.name).or_insert_with(argument),
+                    _ => argument(),
+                }
+            }));
         }
         let (mut labels, mut phrases, mut phrase) = (HashMap::default(), Table::default(), vec![]);
         let mut phrase_of = Vec::with_capacity(log.message_count());

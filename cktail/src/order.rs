@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use lts::{Budget, Event, EventId, Kind, Log, Meter, Stop};
+use lts::{Budget, EventId, Log, Meter, Stop};
 
 use crate::Timing;
 use crate::channels::Channels;
-use crate::timing::{gap, times};
+use crate::lanes::{self, Member};
+use crate::timing::times;
 
 /// Sorts a log by time, which the other stages expect.
 ///
@@ -27,7 +28,7 @@ pub(crate) fn run(log: &mut Log, timing: &Timing, meter: &mut Meter) -> Result<C
     }
     let mut channels = Channels::new(log, meter)?;
     let mut early = Vec::new();
-    channels.for_each_lane(log, meter, |lane| find_early(log, lane, timing, &mut early))?;
+    lanes::for_each(log, &channels, meter, |lane| find_early(log, lane, timing, &mut early))?;
     if !early.is_empty() {
         let mut places: Vec<(u32, bool)> = (0..log.len() as u32).map(|at| (at, false)).collect();
         for (response, request) in early {
@@ -59,26 +60,25 @@ fn permute(mut sources: Vec<u32>, mut swap: impl FnMut(usize, usize)) {
 }
 
 /// Finds each response of a lane that answers the request just after it.
-fn find_early(log: &Log, lane: &[EventId], timing: &Timing, early: &mut Vec<(EventId, EventId)>) {
-    let event = |at: usize| lane.get(at).map(|&id| log.event(id));
-    let is_request = |event: &Event| log.message(event.message).kind == Kind::Request;
-    let listed_first = |a: &Event, b: &Event| {
-        a.position.source == b.position.source && a.position.number < b.position.number
+fn find_early(log: &Log, lane: &[Member], timing: &Timing, early: &mut Vec<(EventId, EventId)>) {
+    let listed_first = |a: &Member, b: &Member| {
+        let (a, b) = (log.event(a.id).position, log.event(b.id).position);
+        a.source == b.source && a.number < b.number
     };
     // How long before the next request the response at `at` is stamped, if skew can explain it.
     let lead = |at: usize| {
-        let response = event(at).filter(|event| !is_request(event))?;
-        let request = event(at + 1).filter(|event| is_request(event))?;
+        let response = lane.get(at).filter(|member| !member.is_request)?;
+        let request = lane.get(at + 1).filter(|member| member.is_request)?;
+        let ahead = request.since(response).filter(|ahead| *ahead <= timing.skew)?;
         let listed = listed_first(request, response);
-        let limit = if listed { timing.skew } else { timing.skew / 10 };
-        Some((gap(response, request).filter(|lead| *lead <= limit)?, listed))
+        (listed || ahead <= timing.skew / 10).then_some((ahead, listed))
     };
     let mut at = 0;
     let mut waiting = 0usize;
     // The end of the latest run of such pairs, and whether its last request has no other response.
     let mut run = (0, false);
-    while let Some(this) = event(at) {
-        let since = at.checked_sub(1).and_then(event).and_then(|before| gap(before, this));
+    while let Some(this) = lane.get(at) {
+        let since = at.checked_sub(1).and_then(|before| this.since(&lane[before]));
         let since = since.unwrap_or(Duration::MAX);
         if since > timing.timeout {
             waiting = 0;
@@ -89,14 +89,14 @@ fn find_early(log: &Log, lane: &[EventId], timing: &Timing, early: &mut Vec<(Eve
             }
             if run.0 <= at {
                 let end = (at..).step_by(2).find(|&next| lead(next).is_none()).unwrap_or(at);
-                run = (end, event(end).is_none_or(is_request));
+                run = (end, lane.get(end).is_none_or(|next| next.is_request));
             }
             run.1 && ahead < since && (listed || waiting == 0)
         });
         if is_early {
-            early.push((lane[at], lane[at + 1]));
+            early.push((this.id, lane[at + 1].id));
         } else {
-            waiting = if is_request(this) { waiting + 1 } else { waiting.saturating_sub(1) };
+            waiting = if this.is_request { waiting + 1 } else { waiting.saturating_sub(1) };
         }
         at += 1 + usize::from(is_early);
     }

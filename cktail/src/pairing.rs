@@ -7,7 +7,7 @@ use lts::{Budget, EventId, Kind, Log, Meter, Stop};
 
 use crate::Timing;
 use crate::channels::Channels;
-use crate::timing::gap;
+use crate::lanes::{self, Member};
 
 /// The exchanges of a log that is in [`order`](crate::order).
 ///
@@ -56,9 +56,9 @@ impl Pairing {
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
         meter.stage("pairing", Some(2 * log.len() as u64))?;
-        let mut lanes = Lanes {
+        let mut pairer = Pairer {
             log,
-            provisional: provisional_fields(log),
+            provisional: provisional_events(log),
             timeout: timing.timeout,
             request_of: vec![None; log.len()],
             closed_by: vec![None; log.len()],
@@ -67,29 +67,31 @@ impl Pairing {
             responses: Vec::new(),
             further: Vec::new(),
         };
-        channels.for_each_lane(log, meter, |lane| lanes.pair(lane))?;
-        let Lanes { request_of, closed_by, .. } = lanes;
+        lanes::for_each(log, channels, meter, |lane| pairer.pair(lane))?;
+        let Pairer { request_of, closed_by, .. } = pairer;
         Ok(Self { request_of, nested_in: nest(log, &closed_by, meter)? })
     }
 }
 
 /// 101 is the last word in HTTP, since the protocol then changes.
-fn provisional_fields(log: &Log) -> Vec<bool> {
+fn provisional_events(log: &Log) -> Vec<bool> {
     let fields = log.fields().iter().map(|field| {
         log.text(field.name).eq_ignore_ascii_case("status")
             && matches!(log.text(field.value).as_bytes(), [b'1', b'0'..=b'9', b'0'..=b'9'])
             && log.text(field.value) != "101"
     });
-    fields.collect()
+    let is_provisional: Vec<bool> = fields.collect();
+    let messages = log.events().iter().map(|event| log.message(event.message));
+    messages.map(|message| message.fields.iter().any(|f| is_provisional[f.index()])).collect()
 }
 
 struct Pending {
-    request: EventId,
+    request: Member,
     /// Whether a provisional response has singled it out.
     held: bool,
 }
 
-struct Lanes<'a> {
+struct Pairer<'a> {
     log: &'a Log,
     provisional: Vec<bool>,
     timeout: Duration,
@@ -104,38 +106,36 @@ struct Lanes<'a> {
     further: Vec<(EventId, EventId)>,
 }
 
-impl Lanes<'_> {
-    fn pair(&mut self, lane: &[EventId]) {
-        let log = self.log;
-        let first = log.event(lane[0]);
+impl Pairer<'_> {
+    fn pair(&mut self, lane: &[Member]) {
+        let first = self.log.event(lane[0].id);
         let (has_id, is_known) = (first.exchange.is_some(), first.connection.is_some());
         let in_order = has_id || is_known;
         let timeout = if in_order { Duration::MAX } else { self.timeout };
         let mut last_response = None;
         self.pending.clear();
-        for &id in lane {
-            let event = log.event(id);
-            let message = log.message(event.message);
-            if message.kind == Kind::Request {
+        for &member in lane {
+            let id = member.id;
+            if member.is_request {
                 if has_id {
                     self.pending.clear();
                 }
-                self.pending.push_back(Pending { request: id, held: false });
+                self.pending.push_back(Pending { request: member, held: false });
                 continue;
             }
-            let is_recent = |earlier| gap(log.event(earlier), event).is_none_or(|g| g <= timeout);
+            let is_recent = |earlier| member.since(&earlier).is_none_or(|gap| gap <= timeout);
             while self.pending.pop_front_if(|oldest| !is_recent(oldest.request)).is_some() {}
             let next = if in_order { self.pending.front_mut() } else { self.pending.back_mut() };
             let Some(next) = next else {
                 if let Some(before) = last_response.filter(|&before| is_recent(before)) {
-                    self.further.push((id, before));
-                    last_response = Some(id);
+                    self.further.push((id, before.id));
+                    last_response = Some(member);
                 }
                 continue;
             };
-            last_response = Some(id);
-            let Pending { request, held } = *next;
-            if message.fields.iter().any(|field| self.provisional[field.index()]) {
+            last_response = Some(member);
+            let (request, held) = (next.request.id, next.held);
+            if self.provisional[id.index()] {
                 next.held = true;
                 self.request_of[id.index()] = Some(request);
                 continue;

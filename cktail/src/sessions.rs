@@ -17,7 +17,7 @@ const MAX_JOINS: u8 = 64;
 /// The session of each event of a log that is in [`order`](crate::order). Sessions are numbered
 /// in the order of their first events. The first rule that applies decides:
 ///
-/// 1. A session id.
+/// 1. A session id. A new id in a response names the session of its request, if that has none.
 /// 2. A response joins its request. A stray one joins the latest session of its channel.
 /// 3. A command of a dialogue (FTP, SMTP, Telnet…) joins the one before it.
 /// 4. What a component does while it serves a request joins that request.
@@ -55,6 +55,7 @@ pub(crate) fn run(
         now: Timestamp::from_nanos(i64::MIN),
         session_of: Vec::with_capacity(log.len()),
         joins: Vec::new(),
+        is_named: Vec::new(),
         named: HashMap::default(),
         latest: vec![None; log.components().len()],
         conversations: vec![Conversation::default(); channels.len()],
@@ -100,6 +101,8 @@ struct Splitter<'a> {
     session_of: Vec<SessionId>,
     /// By session.
     joins: Vec<u8>,
+    /// By session.
+    is_named: Vec<bool>,
     named: HashMap<Symbol, SessionId>,
     /// By component.
     latest: Vec<Option<Seen>>,
@@ -128,7 +131,7 @@ impl Splitter<'_> {
         });
 
         let found = if let Some(name) = event.session {
-            Some(*self.named.entry(name).or_insert(SessionId::new(self.joins.len())))
+            Some(self.session_named(name, id))
         } else if message.kind == Kind::Response {
             let request = self.pairing.request_of(id);
             request.map(|request| self.session_of[request.index()]).or(current)
@@ -140,7 +143,9 @@ impl Splitter<'_> {
         let session = found.unwrap_or(SessionId::new(self.joins.len()));
         if session.index() == self.joins.len() {
             self.joins.push(0);
+            self.is_named.push(false);
         }
+        self.is_named[session.index()] |= event.session.is_some();
         self.session_of.push(session);
 
         let seen = Seen { session, time: self.now };
@@ -156,6 +161,15 @@ impl Splitter<'_> {
         }
         self.conversations[channel] = conversation;
         self.remember(event, seen);
+    }
+
+    /// Rule 1.
+    fn session_named(&mut self, name: Symbol, id: EventId) -> SessionId {
+        *self.named.entry(name).or_insert_with(|| {
+            let asked_in = self.pairing.request_of(id).map(|e| self.session_of[e.index()]);
+            let unnamed = asked_in.filter(|session| !self.is_named[session.index()]);
+            unnamed.unwrap_or(SessionId::new(self.joins.len()))
+        })
     }
 
     /// Rules 3 to 7. `current` is the session of the event's conversation, if it is in one.

@@ -39,11 +39,6 @@ impl Default for Timing {
     }
 }
 
-/// The time from one event to another; `None` unless both have a time.
-pub(crate) fn gap(earlier: &Event, later: &Event) -> Option<Duration> {
-    Some(later.time()?.since(earlier.time()?))
-}
-
 /// The time of each event; one that has none takes that of the event before it.
 pub(crate) fn times(events: &[Event]) -> impl Iterator<Item = Timestamp> {
     let first = events.iter().find_map(Event::time).unwrap_or(Timestamp::from_nanos(0));

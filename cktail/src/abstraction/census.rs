@@ -8,6 +8,8 @@ use super::shape::{self, is_variable};
 const MAX_ENUMERATION: u32 = 8;
 /// From this many numbered texts of one form, of which none recurs, they are a counter.
 const MIN_COUNTER: u32 = 4;
+/// The most actions that a number alone tells apart: those of one byte.
+const MAX_OPCODES: u32 = 256;
 
 /// Texts that differ only in their numbers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,12 +40,21 @@ impl Census {
         family.recurs |= recurs;
     }
 
-    /// Whether the numbers in `text` vary too much to show. Leaves its form in `form`.
-    pub(super) fn varies(&self, text: &str, form: &mut String) -> bool {
+    /// Whether the numbers in a value vary too much to show. Leaves its form in `form`.
+    pub(super) fn value_varies(&self, text: &str, form: &mut String) -> bool {
+        let Family { members, recurs } = self.family(text, form);
+        members > MAX_ENUMERATION || (members >= MIN_COUNTER && !recurs)
+    }
+
+    /// The same for a label or command, where `Req1` and `0x02` name different actions.
+    pub(super) fn action_varies(&self, text: &str, form: &mut String) -> bool {
+        let members = self.family(text, form).members;
+        members > if form == shape::ANY { MAX_OPCODES } else { MAX_ENUMERATION }
+    }
+
+    fn family(&self, text: &str, form: &mut String) -> Family {
         write_form(text, form);
-        self.families.get(form).is_some_and(|&Family { members, recurs }| {
-            members > MAX_ENUMERATION || (members >= MIN_COUNTER && !recurs)
-        })
+        self.families.get(form).copied().unwrap_or_default()
     }
 }
 

@@ -18,6 +18,8 @@ use shape::ANY;
 const MAX_FORMS: usize = 64;
 /// The most characters of a label or value that a model shows, unless it is kept.
 const MAX_SHOWN: usize = 120;
+/// A `status` that is longer than this is no code.
+const MAX_STATUS: usize = 12;
 /// Parameters that are volatile even where a short log shows few values of them.
 #[rustfmt::skip]
 const VOLATILE: [&str; 15] = [
@@ -99,8 +101,6 @@ pub struct Abstraction<'a> {
 /// How much of a value is shown.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Shown {
-    /// Not even its name.
-    Nothing,
     /// Only its name.
     Name,
     /// Its words, without any number.
@@ -160,7 +160,8 @@ impl<'a> Abstraction<'a> {
             let label = self.label(log, message.label, message.kind);
             let arguments = message.fields.iter().filter_map(|&field| {
                 let field = log.field(field);
-                self.argument(log, field, self.shown(log, field, &mut form))
+                let shown = self.shown(log, field, &mut form)?;
+                Some(self.argument(log, &self.mask(log, log.text(field.name)), field, shown))
             });
             let peer = self.mask(log, log.component_name(event.peer_of(own)));
             Some(atom(Direction::of(event, own), &label, &peer, arguments))
@@ -182,8 +183,11 @@ impl<'a> Abstraction<'a> {
 
     pub(crate) fn label(&self, log: &Log, label: Symbol, kind: Kind) -> String {
         let text = log.text(label);
-        // The number in the label of a response is its status.
-        let varies = kind != Kind::Response && self.labels.varies(text, &mut String::new());
+        // A short number in the label of a response is its status.
+        let is_status = kind == Kind::Response
+            && !text.contains('/')
+            && text.split(|c: char| !c.is_ascii_digit()).all(|number| number.len() <= 3);
+        let varies = !is_status && self.labels.action_varies(text, &mut String::new());
         self.show(
             log,
             text,
@@ -192,27 +196,29 @@ impl<'a> Abstraction<'a> {
     }
 
     /// Decides without masking, which is too slow for every reading of a long log.
-    pub(crate) fn shown(&self, log: &Log, field: Field, form: &mut String) -> Shown {
+    pub(crate) fn shown(&self, log: &Log, field: Field, form: &mut String) -> Option<Shown> {
         let (name, value) = (log.text(field.name), log.text(field.value));
         match self.visibility.choice(name) {
-            Some(Choice::Keep) => return Shown::Verbatim,
-            Some(Choice::Hide) => return Shown::Nothing,
-            None if field.detail => return Shown::Nothing,
-            None => {}
+            Some(Choice::Keep) => Some(Shown::Verbatim),
+            None if !field.detail => Some(self.shown_by_default(name, value, form)),
+            _ => None,
         }
+    }
+
+    fn shown_by_default(&self, name: &str, value: &str, form: &mut String) -> Shown {
         let is_code = value.len() <= 4 && is_one_of(name, &["code", "result", "error", "version"]);
-        if is_code || is_one_of(name, &OUTCOMES) {
-            return Shown::Text;
+        if is_code || (value.len() <= MAX_STATUS && is_one_of(name, &OUTCOMES)) {
+            return Shown::Verbatim;
         }
+        // Bare values of every sort are counted together, so a command among them goes by its look.
+        let is_command = is_one_of(name, &COMMANDS) || (name.is_empty() && shape::is_word(value));
         let census = self.values.get(name);
         let is_free = census.is_some_and(|census| census.forms() > MAX_FORMS);
-        if is_one_of(name, &VOLATILE)
-            || shape::is_reading(value)
-            || (is_free && !is_one_of(name, &COMMANDS))
-        {
+        if is_one_of(name, &VOLATILE) || shape::is_reading(value) || (is_free && !is_command) {
             return Shown::Name;
         }
-        let shown = if census.is_some_and(|census| census.varies(value, form)) {
+        let varies = if is_command { Census::action_varies } else { Census::value_varies };
+        let shown = if census.is_some_and(|census| varies(census, value, form)) {
             Shown::Form
         } else if shape::has_uuid(value) {
             shape::rewrite(value, shape::is_variable, form);
@@ -225,16 +231,13 @@ impl<'a> Abstraction<'a> {
         if is_bare { Shown::Name } else { shown }
     }
 
-    pub(crate) fn argument(&self, log: &Log, field: Field, shown: Shown) -> Option<String> {
+    /// `name` is the name of `field`, already masked.
+    pub(crate) fn argument(&self, log: &Log, name: &str, field: Field, shown: Shown) -> String {
         let value = match shown {
-            Shown::Nothing => return None,
             Shown::Name => ANY.into(),
             _ => self.show(log, log.text(field.value), shown),
         };
-        Some(match log.text(field.name) {
-            "" => value,
-            name => format!("{}={value}", self.mask(log, name)),
-        })
+        if name.is_empty() { value } else { format!("{name}={value}") }
     }
 
     /// Masks first: a secret that was cut or rewritten would no longer be recognised.

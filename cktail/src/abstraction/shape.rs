@@ -73,3 +73,11 @@ pub(super) fn has_uuid(text: &str) -> bool {
 pub(super) fn has_words(text: &str) -> bool {
     text.chars().any(char::is_alphanumeric)
 }
+
+/// Whether a text is one short word, in one letter case after its first letter.
+pub(super) fn is_word(text: &str) -> bool {
+    let all = |test: fn(&u8) -> bool| text.as_bytes()[1..].iter().all(test);
+    (2..=12).contains(&text.len())
+        && text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && (all(u8::is_ascii_lowercase) || all(u8::is_ascii_uppercase))
+}

@@ -8,9 +8,13 @@ use super::date::{self, Clock};
 use super::kind;
 use super::pairs::{self, Piece};
 use super::patterns::{Group, Role};
+use crate::is_one_of;
 
 /// The component of a line that names no ends.
 const NO_ENDS: &str = "system";
+/// The pairs that are no parameters, each with the group that stands for it.
+const RESERVED: [(&str, &str); 4] =
+    [("host", "from"), ("dest", "to"), ("protocol", "protocol"), ("session", "session")];
 
 /// A parameter, with what is known of its place.
 pub(super) struct Parameter<'a> {
@@ -74,7 +78,12 @@ pub(super) fn record<'a>(
                 }
             }
             Role::Parameter => covered += parts.parameter(span, named, gap),
-            Role::Value(name) if parts.group_slot(name).is_some() => {}
+            Role::Value(name) if parts.group_slot(name).is_some() => {
+                // A token that serves as the session id is still a token.
+                let is_token =
+                    |p: &Piece| is_one_of(name, &["session"]) && !is_one_of(p.name, &["session"]);
+                named.into_iter().filter(is_token).for_each(|piece| parts.add(piece, true));
+            }
             Role::Value(name) => {
                 parts.add(Piece { name, value: text, start: span.start }, false);
                 named.into_iter().filter(|p| p.name != name).for_each(|p| parts.add(p, true));
@@ -103,13 +112,16 @@ impl<'a> Parts<'a> {
     }
 
     fn pair_slot(&mut self, name: &str) -> Option<&mut Option<&'a str>> {
-        let slots = [
-            ("host", &mut self.from),
-            ("dest", &mut self.to),
-            ("protocol", &mut self.protocol),
-            ("session", &mut self.session),
-        ];
-        slots.into_iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, slot)| slot)
+        let (_, group) = RESERVED.iter().find(|(pair, _)| pair.eq_ignore_ascii_case(name))?;
+        self.group_slot(group)
+    }
+
+    /// Whether the last parameter starts a cookie header, whose `session=` is a credential.
+    fn in_cookie(&self) -> bool {
+        self.parameters.last().is_some_and(|last| {
+            let header = last.value.strip_suffix(':').and_then(|text| text.rsplit(' ').next());
+            header.is_some_and(|header| is_one_of(header, &["cookie", "set-cookie"]))
+        })
     }
 
     fn add(&mut self, Piece { name, value, start }: Piece<'a>, detail: bool) {
@@ -118,6 +130,7 @@ impl<'a> Parts<'a> {
         // `?host=` is an argument of the request, and `?session=` may be a token.
         if !in_query
             && !value.is_empty()
+            && !self.in_cookie()
             && let Some(slot @ None) = self.pair_slot(name)
         {
             let (first, rest) =
@@ -209,7 +222,11 @@ impl<'a> Parts<'a> {
         for &Parameter { name, value, detail, .. } in &self.parameters {
             record = if detail { record.detail(name, value) } else { record.field(name, value) };
         }
-        if let Some(id) = self.session {
+        let in_query =
+            || self.parameters.iter().find(|p| p.in_query && is_one_of(p.name, &["session"]));
+        if let Some(id) =
+            self.session.or_else(|| Some(in_query()?.value).filter(|id| !id.is_empty()))
+        {
             record = record.session(id);
         }
         if let Some(name) = self.connection {

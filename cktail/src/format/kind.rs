@@ -10,8 +10,17 @@ const ASKING: [&str; 8] = ["verb", "method", "uri", "url", "command", "cmd", "no
 /// Parameters whose value may be the kind of the message.
 const KIND: [&str; 7] = ["type", "kind", "dir", "direction", "event", "msg", "message"];
 
-/// What the first `HTTP/1.x` of a line shows: a status follows it in a response.
-pub(super) fn http_mark(line: &str) -> Option<Kind> {
+/// What surrounds the first `HTTP/1.x` of a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum HttpMark {
+    /// A target comes before it.
+    RequestLine,
+    /// A status follows it.
+    StatusLine,
+    Alone,
+}
+
+pub(super) fn http_mark(line: &str) -> Option<HttpMark> {
     let at = line.find("HTTP/1.")?;
     let (before, after) = (&line[..at], &line[at + "HTTP/1.".len()..]);
     let after = after.strip_prefix(['0', '1'])?;
@@ -20,13 +29,20 @@ pub(super) fn http_mark(line: &str) -> Option<Kind> {
     let has_status = code.is_some_and(|code| code.len() == 3 && code.parse::<u16>().is_ok());
     let target = before.trim_end().rsplit([' ', ';']).next().unwrap_or_default();
     let follows_target = target.starts_with('/') || target.contains("=/");
-    Some(if has_status && !follows_target { Kind::Response } else { Kind::Request })
+    Some(match (follows_target, has_status) {
+        (true, _) => HttpMark::RequestLine,
+        (false, true) => HttpMark::StatusLine,
+        (false, false) => HttpMark::Alone,
+    })
 }
 
 /// The kind of a message between two components, from the strongest evidence that it has.
-pub(super) fn of(label: &str, http: Option<Kind>, parameters: &[Parameter<'_>]) -> Kind {
-    if let Some(kind) = http.or_else(|| said_by(label)) {
-        return kind;
+pub(super) fn of(label: &str, http: Option<HttpMark>, parameters: &[Parameter<'_>]) -> Kind {
+    match (http, said_by(label)) {
+        (Some(HttpMark::StatusLine), _) => return Kind::Response,
+        (_, Some(kind)) => return kind,
+        (Some(HttpMark::RequestLine), _) => return Kind::Request,
+        _ => {}
     }
     let outside_query = || parameters.iter().filter(|parameter| !parameter.in_query);
     let has = |names: &[&str]| outside_query().any(|parameter| is_one_of(parameter.name, names));

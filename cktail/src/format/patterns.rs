@@ -38,9 +38,15 @@ pub(super) struct Pattern {
 
 impl Pattern {
     pub(super) fn new(java: &str) -> Result<Self, Flaw> {
-        // Spaces left by an editor would otherwise have to be in every line.
         let trimmed = java.trim_end();
-        let hir = java::parse(if trimmed.ends_with('\\') { java } else { trimmed })?;
+        let hir = if trimmed.len() == java.len() || trimmed.ends_with('\\') {
+            java::parse(java)?
+        } else {
+            // Spaces at the end may be meant, or left by an editor.
+            let spaces = Hir::literal(&java.as_bytes()[trimmed.len()..]);
+            let end = Hir::alternation(vec![spaces, Hir::look(Look::End)]);
+            Hir::concat(vec![java::parse(trimmed)?, end])
+        };
         if hir.properties().explicit_captures_len() == 0 {
             return Err(Flaw::new(0, "the expression has no named group, such as (?<label>...)"));
         }

@@ -154,6 +154,12 @@ fn unread_lines_are_counted_with_their_numbers() {
 }
 
 #[test]
+fn colour_codes_and_no_break_spaces_change_nothing() {
+    let format = r"-r ^(?<label>\w+) (?<param1>\S+)";
+    assert_eq!(describe(format, "\x1b[1;31mgo\x1b[0m\u{a0}n=1"), describe(format, "go n=1"));
+}
+
+#[test]
 fn an_input_with_no_event_is_an_error() {
     let format: Format = "-r ^(?<label>on)".parse().unwrap();
     assert!(matches!(format.read_str(" \n\n"), Err(ReadError::Empty { .. })));

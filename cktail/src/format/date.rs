@@ -63,7 +63,7 @@ impl DatePattern {
             } else if next == '%' {
                 format += "%%";
             } else if quoted || !next.is_ascii_alphabetic() {
-                format.push(next);
+                format.push(if next == '\u{a0}' { ' ' } else { next });
             } else {
                 let count = 1 + std::iter::from_fn(|| chars.next_if(|(_, c)| *c == next)).count();
                 has_zone |= matches!(next, 'z' | 'Z' | 'X');

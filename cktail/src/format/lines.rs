@@ -62,3 +62,17 @@ impl<R: Read> Lines<R> {
         Ok(Some(Line { text, cut: self.line.len() > self.limit }))
     }
 }
+
+/// `line` without terminal colour codes and with plain spaces for no-break ones, if it has any.
+pub(super) fn tidy(line: &str) -> Option<String> {
+    memchr::memchr2(0x1B, 0xA0, line.as_bytes())?;
+    let mut parts = line.split("\x1B[");
+    let mut plain = parts.next()?.to_owned();
+    for part in parts {
+        match part.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m') {
+            Some(rest) => plain.push_str(rest),
+            None => plain.extend(["\x1B[", part]),
+        }
+    }
+    Some(plain.replace('\u{a0}', " ")).filter(|plain| plain != line)
+}

@@ -134,7 +134,7 @@ impl FromStr for Format {
             if content.is_empty() || content.starts_with('#') {
                 continue;
             }
-            let (option, rest) = content.split_once([' ', '\t']).unwrap_or((content, ""));
+            let (option, rest) = content.split_once(char::is_whitespace).unwrap_or((content, ""));
             let rest = rest.trim_start();
             let locate = |part: &str, flaw: Flaw| FormatError::Syntax {
                 line: index + 1,
@@ -179,13 +179,14 @@ impl Reader for Format {
                 .checked_add(1)
                 .ok_or_else(|| ReadError::TooManyLines { name: name.into() })?;
             meter.tick(1 + text.len() as u64 / 1024)?;
+            let tidied = lines::tidy(&text).filter(|line| !cut && matcher.find(line).is_some());
             let record = if cut {
                 Err("is longer than 8 MiB")
             } else if text.trim().is_empty() {
                 continue;
             } else {
                 matcher
-                    .find(&text)
+                    .find(tidied.as_deref().unwrap_or(&text))
                     .ok_or("matches no pattern of the format")
                     .and_then(|(line, groups)| event::record(line, groups, &mut clock))
             };

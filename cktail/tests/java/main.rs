@@ -11,8 +11,18 @@ const EXPRESSIONS: [&str; 30] = [
     r"\p{Alpha}+", r"\P{Alnum}{2}", r"\p{L}+", r"\p{IsLatin}+", r"\p{Punct}+", r"\0141\x62\u0063",
     r"\x{61}+", r"(?i)ABC", r"(?iu:É)\w", r"(?d)a+?", r"\ba\w*\Z", r"x\cIy", r"\;\-\/", r"[\w-.]+",
 ];
-const TEXTS: [&str; 10] =
-    ["abc", "été 42", "٤٢ 7", "x\ty", "x\u{a0}y", "<tag>", "[a]..", "a]:~b", "1+,-./", ";-/ a-b.c"];
+const TEXTS: [&str; 10] = [
+    "abc",
+    "été 42",
+    "٤٢ 7",
+    "x\ty",
+    "x\u{2003}y",
+    "<tag>",
+    "[a]..",
+    "a]:~b",
+    "1+,-./",
+    ";-/ a-b.c",
+];
 const DATES: [(&str, &str); 15] = [
     ("MMM dd, yyyy HH:mm:ss.SSS", "Jul  9, 2018 16:06:49.241"),
     ("MMM dd, yyyy HH:mm:ss.SSS", "JULY 09, 2018 6:06:49.041"),

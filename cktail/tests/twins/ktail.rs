@@ -7,8 +7,9 @@ fn naive<'a>(words: &[Vec<&'a str>], k: usize) -> Vec<(usize, &'a str, usize)> {
     let (mut states, mut transitions) = (vec![None], Vec::new());
     for word in words {
         let mut state = |at: usize| {
-            let future =
-                (at % word.len() > 0).then(|| word[at..].iter().take(k).collect::<Vec<_>>());
+            let future = (1..word.len())
+                .contains(&at)
+                .then(|| word[at..].iter().take(k).collect::<Vec<_>>());
             if !states.contains(&future) {
                 states.push(future.clone());
             }

@@ -3,10 +3,13 @@
 use foldhash::HashMap;
 
 use crate::Table;
-use crate::limits::{NODES, TooComplex};
+use crate::limits::{NODES, STEPS, TooComplex};
 
-/// Results kept before the memo is emptied.
-const MEMO_CAPACITY: usize = 1_500_000;
+/// Results kept from one operation to the next before the memo is emptied.
+const MEMO_CAPACITY: usize = 750_000;
+
+/// Making a node takes about this many hash look-ups, and a step is one.
+const STEPS_PER_NODE: usize = 4;
 
 /// A Boolean function. Equal functions of one [`Bdds`] have equal ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +53,8 @@ pub(crate) struct Bdds {
     memo: HashMap<[Bdd; 3], Bdd>,
     tasks: Vec<Task>,
     results: Vec<Bdd>,
+    /// The work done for the present job.
+    steps: usize,
 }
 
 impl Bdds {
@@ -60,7 +65,20 @@ impl Bdds {
             memo: HashMap::default(),
             tasks: Vec::new(),
             results: Vec::new(),
+            steps: 0,
         }
+    }
+
+    /// Begins a job, with the whole limit on steps to spend.
+    pub fn start_job(&mut self) {
+        self.steps = 0;
+    }
+
+    /// Counts work against the present job. Operations on diagrams count their own.
+    #[inline]
+    pub fn spend(&mut self, steps: usize) -> Result<(), TooComplex> {
+        self.steps = self.steps.saturating_add(steps);
+        STEPS.check(self.steps)
     }
 
     pub fn variable(&mut self, variable: usize) -> Result<Bdd, TooComplex> {
@@ -92,10 +110,11 @@ impl Bdds {
 
     /// If `f` then `g` else `h`.
     pub fn ite(&mut self, f: Bdd, g: Bdd, h: Bdd) -> Result<Bdd, TooComplex> {
+        self.spend(1)?;
         if let Some(known) = self.known([f, g, h]) {
             return Ok(known);
         }
-        if self.memo.len() > MEMO_CAPACITY / 2 {
+        if self.memo.len() > MEMO_CAPACITY {
             self.memo.clear();
         }
         self.tasks.clear();
@@ -112,6 +131,7 @@ impl Bdds {
                     self.memo.insert(operands, joined);
                     // One operation can visit far more triples than it makes nodes.
                     NODES.check(self.memo.len())?;
+                    self.spend(STEPS_PER_NODE)?;
                 }
             }
         }

@@ -1,7 +1,9 @@
 //! Sets of small numbers.
 
+use std::hash::{Hash, Hasher};
+
 /// A bit set that allocates only for members from 64 up. Equal sets have equal representations.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, Eq, PartialOrd, Ord)]
 pub(crate) struct Bits {
     low: u64,
     /// Never ends in a zero.
@@ -64,6 +66,22 @@ impl Bits {
                 .take_while(|&rest| rest != 0)
                 .map(move |rest| index * 64 + rest.trailing_zeros() as usize)
         })
+    }
+}
+
+// Not derived: that calls `memcmp` even when `high` is empty, which dominates a monitor's step.
+impl PartialEq for Bits {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.low == other.low && self.high.iter().eq(&other.high)
+    }
+}
+
+impl Hash for Bits {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.low);
+        self.high.iter().for_each(|&word| state.write_u64(word));
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) static DEPTH: Limit = Limit { most: MAX_DEPTH, unit: "levels of nesti
 pub(crate) static NODES: Limit = Limit { most: 2_000_000, unit: "decision diagram nodes" };
 pub(crate) static OBLIGATIONS: Limit = Limit { most: 2048, unit: "temporal subformulas" };
 pub(crate) static EDGES: Limit = Limit { most: 500_000, unit: "automaton edges" };
-pub(crate) static STEPS: Limit = Limit { most: 20_000_000, unit: "steps of translation" };
+pub(crate) static STEPS: Limit = Limit { most: 20_000_000, unit: "steps of work" };
 pub(crate) static MARKS: Limit = Limit { most: 64, unit: "acceptance sets" };
 
 impl Limit {

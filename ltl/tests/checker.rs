@@ -165,6 +165,8 @@ fn the_deepest_formula_is_checked() {
 
 #[test]
 fn an_automaton_that_explodes_is_refused() {
-    let formula = Formula::all((0..40).map(|index| parse(&format!("F p{index}"))));
-    assert!(Automaton::new(&formula).unwrap_err().to_string().contains("too complex"));
+    let names: Vec<String> = (0..900).map(|index| format!("p{index}")).collect();
+    for text in ["G(a -> X[30] b)".to_owned(), names.join(" R ")] {
+        assert!(Automaton::new(&parse(&text)).unwrap_err().to_string().contains("too complex"));
+    }
 }

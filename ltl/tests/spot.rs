@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use common::*;
 use ltl::lts::Atom;
-use ltl::{Checker, Formula, Monitor};
+use ltl::{Automaton, Checker, Formula, Monitor};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
@@ -136,4 +136,15 @@ fn spot_reads_what_we_make_of_its_spellings() {
         let equivalent = spot("ltlfilt", &["--equivalent-to=1"], &pairs.collect::<Vec<_>>());
         assert_eq!(equivalent.len(), theirs.len(), "{style:?}");
     }
+}
+
+#[test]
+#[ignore = "needs Spot and CORPUS_DIR"]
+fn checking_the_patterns_needs_about_as_few_states_as_with_spot() {
+    let texts: Vec<_> = patterns().iter().map(|text| format!("!({text})")).collect();
+    let ours: usize = texts.iter().map(|t| Automaton::new(&parse(t)).unwrap().state_count()).sum();
+    let counts = spot("ltl2tgba", &["--stats=%s"], &texts);
+    let theirs: usize = counts.iter().map(|count| count.parse::<usize>().unwrap()).sum();
+    println!("{ours} states against Spot's {theirs}");
+    assert!(ours * 10 <= theirs * 11, "{ours} states against Spot's {theirs}");
 }

@@ -68,6 +68,7 @@ impl Automaton {
         let root = if verdict { plain } else { negated };
         let mut draft = tableau::translate(&mut normal, root)?;
         let Normal { bdds: mut guards, atoms, .. } = normal;
+        guards.start_job();
         simulation::reduce(&mut draft, &mut guards)?;
         guards.drop_memo();
         let (edges, acceptance_sets) = mark(&draft)?;

@@ -9,7 +9,7 @@ use super::normal::{Id, Junction, Node, Normal};
 use crate::Table;
 use crate::bdd::Bdd;
 use crate::bits::Bits;
-use crate::limits::{EDGES, OBLIGATIONS, STEPS, TooComplex};
+use crate::limits::{EDGES, OBLIGATIONS, TooComplex};
 
 /// Above this many terms, comparing each with each costs more than it saves.
 const MAX_COMPARED: usize = 1024;
@@ -39,7 +39,6 @@ pub(super) fn translate(normal: &mut Normal, root: Id) -> Result<Draft, TooCompl
         states: Table::default(),
         state_of: HashMap::default(),
         stored: 0,
-        steps: 0,
     };
     let initial = tableau.closure(root)?;
     tableau.state(&initial)?;
@@ -63,7 +62,6 @@ struct Tableau<'a> {
     states: Table<Expansion>,
     state_of: HashMap<Bits, usize>,
     stored: usize,
-    steps: usize,
 }
 
 impl Tableau<'_> {
@@ -72,7 +70,9 @@ impl Tableau<'_> {
             return Ok(state);
         }
         let mut members: Vec<Id> = obligations.iter().map(|bit| self.obligations[bit]).collect();
-        let implied: Table<Id> = members.iter().flat_map(|&id| self.normal.implied(id)).collect();
+        let implied: Vec<Id> = members.iter().flat_map(|&id| self.normal.implied(id)).collect();
+        self.normal.bdds.spend(members.len() + implied.len())?;
+        let implied = Table::from_iter(implied);
         members.retain(|id| !implied.contains(id));
         for &member in &members {
             self.expand(member)?;
@@ -137,6 +137,7 @@ impl Tableau<'_> {
         while let Some(id) = pending.pop() {
             let bit = self.obligations.insert_full(id).0;
             OBLIGATIONS.check(self.obligations.len())?;
+            self.normal.bdds.spend(1)?;
             if !closure.contains(bit) {
                 closure.insert(bit);
                 pending.extend(self.normal.implied(id));
@@ -157,7 +158,8 @@ impl Tableau<'_> {
     }
 
     fn product(&mut self, left: &[Term], right: &[Term]) -> Result<Vec<Term>, TooComplex> {
-        self.spend(left.len().saturating_mul(right.len()))?;
+        let width = self.width();
+        self.normal.bdds.spend(left.len().saturating_mul(right.len() * width))?;
         let mut terms = Vec::new();
         for a in left {
             for b in right {
@@ -176,7 +178,8 @@ impl Tableau<'_> {
     fn simplify(&mut self, mut terms: Vec<Term>) -> Result<Vec<Term>, TooComplex> {
         let is_compared = terms.len() <= MAX_COMPARED;
         let comparisons = if is_compared { terms.len().pow(2) / 2 } else { 0 };
-        self.spend(terms.len() + comparisons / COMPARISONS_PER_STEP)?;
+        let steps = (terms.len() + comparisons / COMPARISONS_PER_STEP) * self.width();
+        self.normal.bdds.spend(steps)?;
         terms.sort_by_cached_key(|term| {
             (term.next.len() + term.promises.len(), term.next.clone(), term.promises.clone())
         });
@@ -197,9 +200,9 @@ impl Tableau<'_> {
         Ok(kept)
     }
 
-    fn spend(&mut self, steps: usize) -> Result<(), TooComplex> {
-        self.steps = self.steps.saturating_add(steps);
-        STEPS.check(self.steps)
+    /// The words in a set of obligations, by which work on a term is weighed.
+    fn width(&self) -> usize {
+        1 + self.obligations.len() / 64
     }
 
     fn store(&mut self, terms: usize) -> Result<(), TooComplex> {

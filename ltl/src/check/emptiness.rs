@@ -1,10 +1,10 @@
 //! Couvreur's on-the-fly emptiness check: a depth-first search that merges components as cycles
 //! close, and stops at the first that has every mark.
 
+use foldhash::HashMap;
 use lts::{Labelled, Meter, Stop};
 
 use super::product::{Pair, Product};
-use crate::Table;
 
 /// Proof that an accepted run exists.
 pub(super) struct Found<S: Labelled> {
@@ -28,9 +28,9 @@ pub(super) fn search<S: Labelled>(
     meter: &mut Meter,
 ) -> Result<Option<Found<S>>, Stop> {
     // A pair is numbered when it is first entered.
-    let mut seen: Table<Pair<S>> = Table::default();
+    let mut seen: HashMap<Pair<S>, usize> = HashMap::default();
     let mut is_closed: Vec<bool> = Vec::new();
-    let mut open: Vec<usize> = Vec::new();
+    let mut open: Vec<(usize, Pair<S>)> = Vec::new();
     let mut roots: Vec<Root> = Vec::new();
     // The pairs on the search path, each with the height of `moves` below its own moves.
     let mut path: Vec<(usize, usize)> = Vec::new();
@@ -40,7 +40,7 @@ pub(super) fn search<S: Labelled>(
     loop {
         while let Some((pair, _)) = path.pop_if(|(_, height)| *height == moves.len()) {
             if roots.pop_if(|root| root.pair == pair).is_some() {
-                while let Some(member) = open.pop_if(|member| *member >= pair) {
+                while let Some((member, _)) = open.pop_if(|(member, _)| *member >= pair) {
                     is_closed[member] = true;
                 }
             }
@@ -49,14 +49,15 @@ pub(super) fn search<S: Labelled>(
             return Ok(None);
         };
         meter.tick(1)?;
-        let (pair, is_new) = seen.insert_full(target);
-        if is_new {
+        let pair = seen.get(&target).copied().unwrap_or(seen.len());
+        if pair == seen.len() {
+            seen.insert(target.clone(), pair);
             meter.check_states(seen.len())?;
             is_closed.push(false);
-            open.push(pair);
             roots.push(Root { pair, entry: marks, marks: 0 });
             path.push((pair, moves.len()));
-            product.successors(&seen[pair], |_, target, marks| moves.push((target, marks)));
+            product.successors(&target, |_, next, marks| moves.push((next, marks)));
+            open.push((pair, target));
         } else if !is_closed[pair] {
             while let Some(merged) = roots.pop_if(|root| root.pair > pair) {
                 marks |= merged.entry | merged.marks;
@@ -64,7 +65,7 @@ pub(super) fn search<S: Labelled>(
             let root = roots.last_mut().expect("an open pair has a root");
             root.marks |= marks;
             if root.marks == product.all_marks {
-                let pairs = open.into_iter().map(|pair| seen[pair].clone()).collect();
+                let pairs = open.into_iter().map(|(_, pair)| pair).collect();
                 return Ok(Some(Found { pairs, searched: seen.len() }));
             }
         }

@@ -146,6 +146,7 @@ impl Monitor {
         letter: &Letter,
         hash: u64,
     ) -> Result<MonitorState, TooComplex> {
+        self.bdds.start_job();
         let variables = &self.variables;
         let mut advance = |pick: fn(Truth) -> Bdd| {
             substitute(&mut self.bdds, state.obligation, |bdds, variable| {
@@ -176,6 +177,7 @@ impl Monitor {
         if let Some(&known) = self.possible.get(&(obligation, wanted)) {
             return Ok(known);
         }
+        self.bdds.start_job();
         let mut frontier = if wanted { obligation } else { self.bdds.not(obligation)? };
         let mut covered = Bdd::FALSE;
         let is_possible = loop {

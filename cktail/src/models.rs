@@ -16,8 +16,6 @@ pub(crate) struct Vocabulary {
     phrases: Table<Vec<u32>>,
     /// By message.
     phrase_of: Vec<u32>,
-    /// By component.
-    names: Vec<String>,
 }
 
 impl Vocabulary {
@@ -36,7 +34,7 @@ impl Vocabulary {
             meter.tick(1)?;
             arguments.push(abstraction.shown(log, field, &mut form).map(|shown| {
                 let mut argument = || {
-                    let mask = || abstraction.mask(log, log.text(field.name));
+                    let mask = || abstraction.mask(log, "", log.text(field.name));
                     let name = names.entry(field.name).or_insert_with(mask);
                     number(abstraction.argument(log, name, field, shown))
                 };
@@ -59,8 +57,7 @@ impl Vocabulary {
             let known = phrases.get_index_of(&phrase);
             phrase_of.push(known.unwrap_or_else(|| phrases.insert_full(phrase.clone()).0) as u32);
         }
-        let names = log.components().map(|id| abstraction.mask(log, log.component_name(id)).into());
-        Ok(Self { texts, phrases, phrase_of, names: names.collect() })
+        Ok(Self { texts, phrases, phrase_of })
     }
 }
 
@@ -90,7 +87,7 @@ impl Models<'_> {
         dependencies: Dependencies,
         meter: &mut Meter,
     ) -> Result<Component, Stop> {
-        let Vocabulary { texts, phrases, phrase_of, names } = &self.vocabulary;
+        let Vocabulary { texts, phrases, phrase_of } = &self.vocabulary;
         let events = self.projections.get(id.index());
         let mut builder = LtsBuilder::new();
         let mut alphabet = HashMap::default();
@@ -101,7 +98,7 @@ impl Models<'_> {
             *alphabet.entry((direction, peer, phrase)).or_insert_with(|| {
                 let phrase = &phrases[phrase as usize];
                 let arguments = phrase[1..].iter().map(|&text| texts[text as usize].clone());
-                let (label, peer) = (&texts[phrase[0] as usize], &names[peer.index()]);
+                let (label, peer) = (&texts[phrase[0] as usize], self.log.component_name(peer));
                 builder.label_set([abstraction::atom(direction, label, peer, arguments)])
             })
         };

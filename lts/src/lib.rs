@@ -51,3 +51,4 @@ pub use run::Run;
 pub use secrets::Secrets;
 pub use system::{Component, Dependencies, Dependency, DependencyKind, Step, System, SystemError};
 pub use traits::{Labelled, TransitionSystem};
+pub use version::Version;

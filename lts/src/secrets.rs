@@ -59,11 +59,7 @@ impl Secrets {
                 };
                 if is_new {
                     data::parse_into(part.name, part.value, &mut found);
-                    let stored_name = match part.origin {
-                        Origin::Field(id) => log.text(log.field(id).name),
-                        Origin::Label(_) => "",
-                    };
-                    secrets.insert(stored_name, &found, |datum| datum.class.is_some());
+                    secrets.insert(log.stored_name(&part), &found, |datum| datum.class.is_some());
                 }
             }
         }
@@ -154,13 +150,18 @@ impl Secrets {
         }
     }
 
+    /// A value whose name is not known, masked if it is secret under any name.
+    pub fn mask_any_value<'a>(&self, value: &'a str) -> Cow<'a, str> {
+        if self.short.contains_key(value.trim()) { Self::MASK.into() } else { self.mask(value) }
+    }
+
     /// A label of a model, masked. Arguments of the form `name=value` keep their name, and those
     /// that name a sender or receiver stay as they are.
     pub fn mask_atom(&self, atom: &Atom) -> Atom {
         let args = atom.args.iter().map(|arg| match arg.split_once('=') {
             Some(("from" | "to", _)) => arg.clone(),
             Some((name, value)) if self.mask(name) == name && !self.searched.contains(&**arg) => {
-                format!("{name}={}", self.mask_value(name, value))
+                format!("{name}={}", self.mask_value(name.trim_end_matches(':'), value))
             }
             _ => self.mask_value("", arg).into_owned(),
         });

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// Writes `N`, and refuses to read any other number.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Version<const N: u32>;
+/// The version field of a stored format: it writes `N`, and refuses to read any other number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Version<const N: u32>;
 
 impl<const N: u32> Serialize for Version<N> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

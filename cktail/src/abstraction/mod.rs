@@ -161,23 +161,23 @@ impl<'a> Abstraction<'a> {
             let arguments = message.fields.iter().filter_map(|&field| {
                 let field = log.field(field);
                 let shown = self.shown(log, field, &mut form)?;
-                Some(self.argument(log, &self.mask(log, log.text(field.name)), field, shown))
+                Some(self.argument(log, &self.mask(log, "", log.text(field.name)), field, shown))
             });
-            let peer = self.mask(log, log.component_name(event.peer_of(own)));
-            Some(atom(Direction::of(event, own), &label, &peer, arguments))
+            let peer = log.component_name(event.peer_of(own));
+            Some(atom(Direction::of(event, own), &label, peer, arguments))
         });
         atoms.collect()
     }
 
-    pub(crate) fn mask<'t>(&self, log: &Log, text: &'t str) -> Cow<'t, str> {
+    pub(crate) fn mask<'t>(&self, log: &Log, name: &str, text: &'t str) -> Cow<'t, str> {
         if self.visibility.reveal_secrets {
             return text.into();
         }
-        let masked = self.log.secrets().mask(text);
+        let masked = self.log.secrets().mask_value(name, text);
         if std::ptr::eq(log, self.log) {
             masked
         } else {
-            log.secrets().mask(&masked).into_owned().into()
+            log.secrets().mask_value(name, &masked).into_owned().into()
         }
     }
 
@@ -190,6 +190,7 @@ impl<'a> Abstraction<'a> {
         let varies = !is_status && self.labels.action_varies(text, &mut String::new());
         self.show(
             log,
+            "",
             text,
             if varies || shape::has_uuid(text) { Shown::Form } else { Shown::Text },
         )
@@ -235,14 +236,14 @@ impl<'a> Abstraction<'a> {
     pub(crate) fn argument(&self, log: &Log, name: &str, field: Field, shown: Shown) -> String {
         let value = match shown {
             Shown::Name => ANY.into(),
-            _ => self.show(log, log.text(field.value), shown),
+            _ => self.show(log, log.text(field.name), log.text(field.value), shown),
         };
         if name.is_empty() { value } else { format!("{name}={value}") }
     }
 
     /// Masks first: a secret that was cut or rewritten would no longer be recognised.
-    fn show(&self, log: &Log, text: &str, shown: Shown) -> String {
-        let masked = self.mask(log, text);
+    fn show(&self, log: &Log, name: &str, text: &str, shown: Shown) -> String {
+        let masked = self.mask(log, name, text);
         if shown == Shown::Verbatim {
             return masked.into_owned();
         }

@@ -218,6 +218,8 @@ impl<'a> Parts<'a> {
         let kind =
             if from == to { Kind::Internal } else { kind::of(label, http, &self.parameters) };
         let protocol = self.protocol.or(http.map(|_| "HTTP")).unwrap_or_default();
+        // Wireshark writes a protocol and the one that it carries as `SMTP|IMF` or `HTTP/XML`.
+        let protocol = protocol.split(['|', '/']).next().unwrap_or(protocol);
         let mut record = Record::new(kind, from, to, label).protocol(protocol);
         for &Parameter { name, value, detail, .. } in &self.parameters {
             record = if detail { record.detail(name, value) } else { record.field(name, value) };

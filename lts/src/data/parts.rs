@@ -51,6 +51,14 @@ fn argument_of(command: &str) -> Option<&'static str> {
 }
 
 impl Log {
+    /// The name under which a part is stored, whatever its context calls it.
+    pub fn stored_name(&self, part: &Part<'_>) -> &str {
+        match part.origin {
+            Origin::Field(id) => self.text(self.field(id).name),
+            Origin::Label(_) => "",
+        }
+    }
+
     /// The label and then the parameters of a message.
     pub fn parts(&self, id: MessageId) -> impl Iterator<Item = Part<'_>> {
         let message = self.message(id);

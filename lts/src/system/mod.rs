@@ -2,6 +2,7 @@
 
 mod component;
 mod dependencies;
+mod listing;
 mod stored;
 
 use crate::{ComponentId, EventId, Groups, Kind, Log, SessionId};

@@ -1,0 +1,52 @@
+//! The events of a system as JSON Lines.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::System;
+use crate::{Kind, Secrets, SessionId};
+
+#[derive(Serialize)]
+struct Line<'a> {
+    position: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<&'a str>,
+    from: &'a str,
+    to: &'a str,
+    protocol: &'a str,
+    kind: Kind,
+    label: &'a str,
+    session: SessionId,
+}
+
+impl System {
+    /// Writes a JSON object per event, in the order of the input: `position`, `from`, `to`,
+    /// `protocol`, `kind`, `label` and `session`, and `source` if there are several inputs.
+    /// Labels are masked with `secrets`, usually those of the [log](crate::Log::secrets).
+    pub fn write_events(&self, secrets: &Secrets, out: impl Write) -> io::Result<()> {
+        let (log, mut out) = (self.log(), io::BufWriter::new(out));
+        let mut order: Vec<usize> = (0..log.len()).collect();
+        order.sort_by_key(|&index| log.events()[index].position);
+        let mut labels = foldhash::HashMap::default();
+        for index in order {
+            let event = &log.events()[index];
+            let message = log.message(event.message);
+            let source = event.position.source.filter(|_| log.sources().len() > 1);
+            let mask = || secrets.mask_value("", log.text(message.label));
+            let line = Line {
+                position: event.position.number,
+                source: source.map(|id| log.sources()[id.index()].name.as_str()),
+                from: log.component_name(event.from),
+                to: log.component_name(event.to),
+                protocol: log.text(message.protocol),
+                kind: message.kind,
+                label: labels.entry(message.label).or_insert_with(mask),
+                session: self.session_of[index],
+            };
+            serde_json::to_writer(&mut out, &line)?;
+            writeln!(out)?;
+        }
+        out.flush()
+    }
+}

@@ -34,6 +34,7 @@
 //! run that reaches a deadlock idles there for ever with every proposition false.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+pub mod audit;
 mod automaton;
 mod bdd;
 mod bits;

@@ -1,0 +1,116 @@
+//! The whole audit.
+
+use std::time::Duration;
+
+use lts::{Budget, System};
+
+use super::completion::CompletedSystem;
+use super::judge::{Judge, Settings};
+use super::report::{self, Wording};
+use super::{AuditError, Report, Rulebook};
+
+/// Audits `system` against the built-in measures.
+pub fn audit(system: &System) -> Result<Report, AuditError> {
+    Auditor::new().audit(system)
+}
+
+/// An audit with settings.
+///
+/// ```
+/// use std::time::Duration;
+/// use ltl::audit::{Auditor, Rulebook};
+/// use ltl::lts::Budget;
+///
+/// let mut rules = Rulebook::builtin();
+/// rules.disable("GP-TM-19")?;
+/// let auditor = Auditor::new().rules(rules).budget(Budget::new().time(Duration::from_secs(60)));
+/// # Ok::<(), ltl::audit::RuleError>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Auditor {
+    rules: Rulebook,
+    budget: Budget,
+    settings: Settings,
+    masks: bool,
+}
+
+impl Default for Auditor {
+    fn default() -> Self {
+        Self {
+            rules: Rulebook::builtin(),
+            budget: Budget::new(),
+            settings: Settings { patience: Duration::from_secs(5), evidence: 1000 },
+            masks: true,
+        }
+    }
+}
+
+impl Auditor {
+    /// The built-in rules and measures, with no limit and with secrets masked.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Uses these rules and properties.
+    pub fn rules(mut self, rules: Rulebook) -> Self {
+        self.rules = rules;
+        self
+    }
+
+    /// Limits the audit. What is not judged when the budget runs out is `unknown`.
+    pub fn budget(mut self, budget: Budget) -> Self {
+        self.budget = budget;
+        self
+    }
+
+    /// Sets how long the log must go on after an obligation for its neglect to be a violation.
+    /// The default is 5 s.
+    pub fn patience(mut self, patience: Duration) -> Self {
+        self.settings.patience = patience;
+        self
+    }
+
+    /// Sets how many positions a finding lists, the earliest first. The default is 1,000.
+    pub fn evidence_limit(mut self, positions: usize) -> Self {
+        self.settings.evidence = positions.max(1);
+        self
+    }
+
+    /// Says whether the report shows passwords, tokens and personal data. By default it masks them.
+    pub fn reveal_secrets(mut self, yes: bool) -> Self {
+        self.masks = !yes;
+        self
+    }
+
+    /// Gives each measure a verdict for each component.
+    pub fn audit(&self, system: &System) -> Result<Report, AuditError> {
+        if system.log().is_empty() {
+            return Err(AuditError::Empty);
+        }
+        if system.log().is_masked() {
+            return Err(AuditError::Masked);
+        }
+        let mut meter = self.budget.start("auditing");
+        let completed = match CompletedSystem::new(&self.rules, system, self.masks, &mut meter) {
+            Ok(completed) => completed,
+            Err(stop) => return Ok(report::unjudged(system, &self.rules, stop)),
+        };
+        // Once a meter has stopped, it stops each judge in turn, who then reports why.
+        let _ = meter.stage("checking measures", None);
+        let mut findings = Vec::new();
+        for property in self.rules.properties() {
+            let mut judge = Judge::new(&completed, property, self.settings);
+            for component in system.components() {
+                let wording = Wording { completed: &completed, property, component };
+                match &mut judge {
+                    Ok(judge) => {
+                        findings.extend(wording.findings(judge.judge(component, &mut meter)))
+                    }
+                    Err(halt) => findings.push(report::unknown(property, component, halt)),
+                }
+            }
+        }
+        Ok(report::assemble(completed, findings))
+    }
+}

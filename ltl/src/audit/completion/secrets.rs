@@ -1,0 +1,63 @@
+//! Masking what rules, the user's among them, call secret.
+
+use std::borrow::Cow;
+
+use foldhash::{HashMap, HashSet};
+use lts::data::Datum;
+use lts::{Atom, Secrets};
+
+use crate::audit::engine::{Arg, Fact, Labelling, Paths, named_data};
+
+/// The predicates whose argument is masked.
+const SECRET: [&str; 2] = ["credential", "sensitive"];
+
+/// Adds the data that rules labelled as secret and that have no class of their own.
+pub(super) fn add_labelled(
+    secrets: &mut Cow<'_, Secrets>,
+    labelling: &Labelling<'_>,
+    paths: &impl Paths,
+) {
+    let predicates = SECRET.map(|name| labelling.program.predicate(name));
+    let log = paths.log();
+    let mut names_of = HashMap::default();
+    let (mut seen, mut found) = (HashSet::default(), Vec::new());
+    for node in 0..paths.node_count() {
+        let Some(setting) = paths.setting(node) else { continue };
+        let class = labelling.class_of(node);
+        let names: &mut Vec<&str> = names_of.entry(class).or_insert_with(|| {
+            let facts = labelling.class(class).facts.keys();
+            let args =
+                facts.filter(|f| predicates.contains(&Some(f.predicate))).flat_map(|f| &f.args);
+            args.map(|&arg| labelling.datum_name(arg)).collect()
+        });
+        let message = log.event(setting.event).message;
+        if names.is_empty() || !seen.insert((class, message)) {
+            continue;
+        }
+        let is_new = |datum: &Datum<'_>| {
+            datum.class.is_none() && names.iter().any(|n| *n == datum.name || *n == datum.value)
+        };
+        let mut any = false;
+        for part in log.parts(message) {
+            named_data(&part, &mut found);
+            if found.iter().any(is_new) {
+                secrets.to_mut().insert(log.stored_name(&part), &found, is_new);
+                any = true;
+            }
+        }
+        // The other messages of the class are alike in this.
+        if !any {
+            names.clear();
+        }
+    }
+}
+
+/// A label with the values among its arguments masked.
+pub(super) fn mask_fact(secrets: &Secrets, fact: &Fact, mut atom: Atom) -> Atom {
+    for (text, arg) in atom.args.iter_mut().zip(&fact.args) {
+        if matches!(arg, Arg::Text(_)) {
+            *text = secrets.mask_any_value(text).into_owned();
+        }
+    }
+    atom
+}

@@ -1,0 +1,186 @@
+//! Completing the models of a recorded system.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use foldhash::HashMap;
+use lts::{
+    Atom, Budget, Component, ComponentId, EventId, Kind, Lts, LtsBuilder, Meter, Secrets, StateId,
+    Stop, Symbol, System, Transition, TransitionId,
+};
+
+use super::{Explanation, labels, secrets};
+use crate::audit::engine::{ClassId, Labelling, Node, Paths, Recorded, protocol};
+use crate::audit::{AuditError, Rulebook};
+
+pub(in crate::audit) type MoveId = usize;
+
+/// The events of one transition, with one peer, that have the same facts.
+pub(in crate::audit) struct Move {
+    pub class: ClassId,
+    pub peer: ComponentId,
+    pub protocol: Symbol,
+    pub is_response: bool,
+    /// The transition of the completed model.
+    pub transition: TransitionId,
+    pub count: usize,
+    first: Node,
+}
+
+/// A system whose events and models have the labels that rules add.
+///
+/// Rules read the recorded events, not the abstracted labels, so hiding a parameter changes no
+/// fact. Where the events behind one transition have different facts, the completed model has a
+/// parallel transition for each set.
+pub struct CompletedSystem<'a> {
+    pub(in crate::audit) recorded: Recorded<'a>,
+    pub(in crate::audit) labelling: Labelling<'a>,
+    pub(in crate::audit) secrets: Cow<'a, Secrets>,
+    pub(in crate::audit) moves: Vec<Move>,
+    move_of: Vec<u32>,
+    /// Each component's model and moves.
+    components: Vec<(Lts, Range<MoveId>)>,
+}
+
+impl Rulebook {
+    /// Adds labels to the events and models of a learned system.
+    pub fn complete_system<'a>(
+        &'a self,
+        system: &'a System,
+    ) -> Result<CompletedSystem<'a>, AuditError> {
+        if system.log().is_masked() {
+            return Err(AuditError::Masked);
+        }
+        Ok(CompletedSystem::new(self, system, true, &mut Budget::new().start("completing"))?)
+    }
+}
+
+impl<'a> CompletedSystem<'a> {
+    pub(in crate::audit) fn new(
+        rules: &'a Rulebook,
+        system: &'a System,
+        masks: bool,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
+        let recorded = Recorded::new(system);
+        let mut labelling = Labelling::new(rules.program(), &recorded, meter)?;
+        labelling.run(&recorded, meter)?;
+        let mut secrets = Cow::Owned(Secrets::default());
+        if masks {
+            secrets = Cow::Borrowed(system.log().secrets());
+            secrets::add_labelled(&mut secrets, &labelling, &recorded);
+        }
+        let move_of = vec![0; recorded.node_count()];
+        let (moves, components) = Default::default();
+        let mut completed = Self { recorded, labelling, secrets, moves, move_of, components };
+        meter.stage("completing models", Some(completed.move_of.len() as u64))?;
+        for component in system.components() {
+            meter.tick(component.traces().items().len() as u64)?;
+            completed.add_component(component);
+        }
+        Ok(completed)
+    }
+
+    fn add_component(&mut self, component: &Component) {
+        let (log, base) = (self.recorded.system.log(), component.model());
+        let mut builder = LtsBuilder::new();
+        builder.set_initial(base.initial());
+        builder.ensure_state(StateId::new(base.state_count() - 1));
+        let first_move = self.moves.len();
+        let (mut moves, mut sets, mut transitions) =
+            <(HashMap<_, _>, HashMap<_, _>, HashMap<_, _>)>::default();
+        let mut masked = vec![None; base.atoms().len()];
+        for step in component.traces().items() {
+            let node = self.recorded.node(step.event, component.id());
+            let (event, class) = (log.event(step.event), self.labelling.class_of(node));
+            let peer = event.peer_of(component.id());
+            let protocol = protocol(self.recorded.system, step.event);
+            let is_response = log.message(event.message).kind == Kind::Response;
+            let key = (step.transition, class, peer, protocol, is_response);
+            let id = *moves.entry(key).or_insert_with(|| {
+                let old = base.transition(step.transition);
+                let labels = *sets.entry((old.labels, class, peer)).or_insert_with(|| {
+                    let own = base.label_set(old.labels).iter().map(|&atom| {
+                        let mask = || self.secrets.mask_atom(base.atom(atom));
+                        masked[atom.index()].get_or_insert_with(mask).clone()
+                    });
+                    let ends = (component.name(), log.component_name(peer));
+                    let added = labels(&self.labelling, self.labelling.class(class), ends)
+                        .map(|(fact, atom)| secrets::mask_fact(&self.secrets, fact, atom));
+                    builder.label_set(own.chain(added))
+                });
+                let new = Transition { labels, ..old };
+                let transition =
+                    *transitions.entry(new).or_insert_with(|| builder.add_transition(new));
+                self.moves.push(Move {
+                    class,
+                    peer,
+                    protocol,
+                    is_response,
+                    transition,
+                    count: 0,
+                    first: node,
+                });
+                self.moves.len() - 1
+            });
+            self.moves[id].count += 1;
+            self.move_of[node] = id as u32;
+        }
+        self.components.push((builder.build(), first_move..self.moves.len()));
+    }
+
+    /// The completed model of a component. A label that may or may not be true has a name that
+    /// ends in `?`.
+    pub fn model(&self, component: ComponentId) -> &Lts {
+        &self.components[component.index()].0
+    }
+
+    /// The predicates that no transition of a component has for certain.
+    pub fn unused(&self, component: ComponentId) -> Vec<&str> {
+        super::unused(self.labelling.program, self.model(component))
+    }
+
+    /// The transition that an event of `component` takes in its completed model.
+    pub fn transition_of(&self, component: ComponentId, event: EventId) -> Option<TransitionId> {
+        let ends = self.recorded.system.log().events().get(event.index())?;
+        (ends.from == component || ends.to == component)
+            .then(|| self.moves[self.move_of(event, component)].transition)
+    }
+
+    /// The recorded events behind a transition of a completed model.
+    pub fn events_behind(&self, component: ComponentId, transition: TransitionId) -> Vec<EventId> {
+        let steps = self.recorded.system.components()[component.index()].traces().items();
+        let events = steps.iter().map(|step| step.event);
+        events.filter(|&event| self.transition_of(component, event) == Some(transition)).collect()
+    }
+
+    /// Which rules and events gave a transition this label; `None` if no rule did. It reads the
+    /// log once for each path condition involved.
+    pub fn explain(
+        &self,
+        component: ComponentId,
+        transition: TransitionId,
+        label: &Atom,
+    ) -> Option<Explanation<EventId>> {
+        let log = self.recorded.system.log();
+        let taken =
+            self.moves[self.moves_of(component)].iter().find(|m| m.transition == transition)?;
+        let ends = (log.component_name(component), log.component_name(taken.peer));
+        let (fact, _) = labels(&self.labelling, self.labelling.class(taken.class), ends)
+            .find(|(fact, atom)| secrets::mask_fact(&self.secrets, fact, atom.clone()) == *label)?;
+        super::explain(&self.labelling, &self.recorded, (taken.first, fact), Recorded::event_of)
+    }
+
+    #[inline]
+    pub(in crate::audit) fn move_of(&self, event: EventId, component: ComponentId) -> MoveId {
+        self.move_of[self.recorded.node(event, component)] as MoveId
+    }
+
+    pub(in crate::audit) fn moves_of(&self, component: ComponentId) -> Range<MoveId> {
+        self.components[component.index()].1.clone()
+    }
+
+    pub(in crate::audit) fn into_models(self) -> impl Iterator<Item = Lts> {
+        self.components.into_iter().map(|(model, _)| model)
+    }
+}

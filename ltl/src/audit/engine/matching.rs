@@ -1,0 +1,192 @@
+//! Running every text test of every rule in one pass over a text.
+
+use std::fmt;
+
+use foldhash::HashMap;
+use lts::data::{self, Datum};
+use regex::bytes::{RegexBuilder, RegexSet, RegexSetBuilder};
+
+use crate::audit::RuleError;
+use crate::audit::rules::{Matcher, Subject, Test, Value};
+use crate::bits::Bits;
+
+/// Why `source` cannot follow `matches`, if it cannot.
+pub(in crate::audit) fn check_regex(source: &str) -> Result<(), String> {
+    let built = RegexBuilder::new(source).unicode(false).case_insensitive(true).build();
+    built.map(drop).map_err(|error| {
+        let text = error.to_string();
+        let cause = text.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        format!("bad regular expression: {cause}")
+    })
+}
+
+/// The tests on one subject.
+#[derive(Default)]
+struct Table {
+    /// By the lower-case text that they ask for.
+    equal: HashMap<String, Vec<usize>>,
+    ranges: Vec<(f64, f64, usize)>,
+    /// By their first word, each with the words that must follow.
+    phrases: HashMap<String, Vec<(Vec<String>, usize)>>,
+    patterns: RegexSet,
+    pattern_tests: Vec<usize>,
+}
+
+/// All tests of a program, by number.
+#[derive(Default)]
+pub(in crate::audit) struct Tests {
+    tables: [Table; Subject::COUNT],
+    custom: Vec<(Matcher, usize)>,
+    /// Pairs of a test on a value and the test that its datum's name must pass.
+    name_filters: HashMap<usize, usize>,
+}
+
+#[derive(Default)]
+pub(super) struct TestsBuilder {
+    tests: Tests,
+    sources: [Vec<String>; Subject::COUNT],
+    count: usize,
+}
+
+impl TestsBuilder {
+    pub fn add(
+        &mut self,
+        test: &Test,
+        expand: impl Fn(&[Value]) -> Result<Vec<Value>, RuleError> + Copy,
+    ) -> Result<usize, RuleError> {
+        let number = self.count;
+        self.count += 1;
+        let table = &mut self.tests.tables[test.subject as usize];
+        match &test.matcher {
+            Matcher::Is(values) | Matcher::Has(values) => {
+                for value in expand(values)? {
+                    match (value, &test.matcher) {
+                        (Value::Range(low, high), _) => table.ranges.push((low, high, number)),
+                        (Value::Text(text), Matcher::Is(_)) => {
+                            table.equal.entry(text.to_lowercase()).or_default().push(number);
+                        }
+                        (Value::Text(text), _) => table.add_phrase(&text, number),
+                        (Value::List(_), _) => {}
+                    }
+                }
+            }
+            Matcher::Matches(source) => {
+                self.sources[test.subject as usize].push(source.clone());
+                table.pattern_tests.push(number);
+            }
+            Matcher::Custom(_) => self.tests.custom.push((test.matcher.clone(), number)),
+        }
+        if let Some(names) = &test.names {
+            let matcher = Matcher::Is(names.clone());
+            let filter = Test { subject: Subject::Name, names: None, of_datum: true, matcher };
+            let filter = self.add(&filter, expand)?;
+            self.tests.name_filters.insert(number, filter);
+        }
+        Ok(number)
+    }
+
+    pub fn build(mut self) -> Result<Tests, RuleError> {
+        for (table, sources) in self.tests.tables.iter_mut().zip(&self.sources) {
+            let set = RegexSetBuilder::new(sources)
+                .unicode(false)
+                .case_insensitive(true)
+                .dfa_size_limit(16 << 20)
+                .build();
+            table.patterns = set.map_err(|error| RuleError::Invalid {
+                user: "matches".into(),
+                problem: error.to_string(),
+            })?;
+        }
+        Ok(self.tests)
+    }
+}
+
+impl Table {
+    fn add_phrase(&mut self, text: &str, test: usize) {
+        let words: Vec<String> = data::words(text).map(str::to_lowercase).collect();
+        if let Some((first, rest)) = words.split_first() {
+            self.phrases.entry(first.clone()).or_default().push((rest.to_vec(), test));
+        }
+        // `check update` also finds `checkupdate`.
+        if words.len() > 1 {
+            self.phrases.entry(words.concat()).or_default().push((Vec::new(), test));
+        }
+    }
+
+    fn run(&self, text: &str, passed: &mut Bits, buffer: &mut String) {
+        if !self.equal.is_empty() && text.len() <= 256 {
+            let tests = self.equal.get(lower(text, buffer));
+            tests.into_iter().flatten().for_each(|&test| passed.insert(test));
+        }
+        // `0300` is a code of its own, not 300.
+        let is_padded = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        if !self.ranges.is_empty()
+            && !is_padded
+            && let Ok(number) = text.parse::<f64>()
+        {
+            let within =
+                self.ranges.iter().filter(|(low, high, _)| (low..=high).contains(&&number));
+            within.for_each(|&(.., test)| passed.insert(test));
+        }
+        let mut words = data::words(if self.phrases.is_empty() { "" } else { text });
+        while let Some(word) = words.next() {
+            for (rest, test) in self.phrases.get(lower(word, buffer)).into_iter().flatten() {
+                let mut ahead = words.clone();
+                if rest.iter().all(|next| ahead.next().is_some_and(|w| lower(w, buffer) == next)) {
+                    passed.insert(*test);
+                }
+            }
+        }
+        if !self.pattern_tests.is_empty() && self.patterns.is_match(text.as_bytes()) {
+            for pattern in self.patterns.matches(text.as_bytes()) {
+                passed.insert(self.pattern_tests[pattern]);
+            }
+        }
+    }
+}
+
+fn lower<'a>(text: &str, buffer: &'a mut String) -> &'a str {
+    buffer.clear();
+    if text.is_ascii() {
+        buffer.push_str(text);
+        buffer.make_ascii_lowercase();
+    } else {
+        buffer.push_str(&text.to_lowercase());
+    }
+    buffer
+}
+
+impl Tests {
+    /// Adds the tests on `subject` that `text` passes.
+    pub fn run(&self, subject: Subject, text: &str, passed: &mut Bits) {
+        self.tables[subject as usize].run(text, passed, &mut String::new());
+    }
+
+    /// The tests that a datum passes, given those that its name passes.
+    pub fn run_on_datum(&self, datum: &Datum<'_>, by_name: &Bits, buffer: &mut String) -> Bits {
+        let mut passed = by_name.clone();
+        let mut by_value = Bits::default();
+        self.tables[Subject::Value as usize].run(&datum.value, &mut by_value, buffer);
+        for test in by_value.iter() {
+            if self.name_filters.get(&test).is_none_or(|&filter| by_name.contains(filter)) {
+                passed.insert(test);
+            }
+        }
+        self.tables[Subject::Form as usize].run(datum.form.name(), &mut passed, buffer);
+        if let Some(class) = datum.class {
+            self.tables[Subject::Class as usize].run(class.name(), &mut passed, buffer);
+        }
+        for (matcher, number) in &self.custom {
+            if matches!(matcher, Matcher::Custom(test) if test(datum)) {
+                passed.insert(*number);
+            }
+        }
+        passed
+    }
+}
+
+impl fmt::Debug for Tests {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tests").finish_non_exhaustive()
+    }
+}

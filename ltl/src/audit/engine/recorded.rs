@@ -1,0 +1,200 @@
+//! The recorded events of a system, each seen by its sender and by its receiver.
+
+use foldhash::HashMap;
+use lts::{ComponentId, Event, EventId, Log, Symbol, System};
+
+use super::expr::{PathSpec, Walk};
+use super::{Node, Paths, Setting};
+use crate::audit::Truth;
+use crate::audit::rules::{Direction, Stretch};
+
+const FIRST: u8 = 1;
+const LAST: u8 = 2;
+
+/// Node `2e` is event `e` at its sender, and `2e + 1` at its receiver.
+pub(in crate::audit) struct Recorded<'a> {
+    pub system: &'a System,
+    /// For each node, its trace among those of all components.
+    trace_of: Vec<u32>,
+    trace_count: usize,
+    places: Vec<u8>,
+    /// For each event, its connection, or its pair of components and protocol.
+    link_of: Vec<u32>,
+    /// For each link, its pair of components.
+    pair_of: Vec<u32>,
+}
+
+/// The protocol of an exchange, which a log may name on its request or its response alone.
+pub(in crate::audit) fn protocol(system: &System, event: EventId) -> Symbol {
+    let request = system.request_of(event).unwrap_or(event);
+    system.log().message(system.log().event(request).message).protocol
+}
+
+impl<'a> Recorded<'a> {
+    pub fn new(system: &'a System) -> Self {
+        let log = system.log();
+        let (mut links, mut pairs, mut pair_of) = (HashMap::default(), HashMap::default(), vec![]);
+        let link_of = log.events().iter().enumerate().map(|(index, event)| {
+            let pair = (event.from.min(event.to), event.from.max(event.to));
+            // One connection can carry two protocols, as with an upgrade to WebSocket.
+            let protocol =
+                event.connection.is_none().then(|| protocol(system, EventId::new(index)));
+            *links.entry((pair, protocol, event.connection)).or_insert_with(|| {
+                let next = pairs.len() as u32;
+                pair_of.push(*pairs.entry(pair).or_insert(next));
+                pair_of.len() as u32 - 1
+            })
+        });
+        let link_of = link_of.collect();
+        let (trace_of, places) = (vec![0; 2 * log.len()], vec![0; 2 * log.len()]);
+        let mut recorded = Self { system, trace_of, trace_count: 0, places, link_of, pair_of };
+        for component in system.components() {
+            for trace in component.traces().iter() {
+                for (index, step) in trace.iter().enumerate() {
+                    let node = recorded.node(step.event, component.id());
+                    recorded.trace_of[node] = recorded.trace_count as u32;
+                    recorded.places[node] =
+                        u8::from(index == 0) * FIRST + u8::from(index + 1 == trace.len()) * LAST;
+                }
+                recorded.trace_count += 1;
+            }
+        }
+        recorded
+    }
+
+    #[inline]
+    pub fn node(&self, event: EventId, component: ComponentId) -> Node {
+        2 * event.index() + usize::from(self.system.log().event(event).from != component)
+    }
+
+    #[inline]
+    pub fn event_of(node: Node) -> EventId {
+        EventId::new(node / 2)
+    }
+
+    #[inline]
+    fn event(&self, node: Node) -> &Event {
+        &self.system.log().events()[node / 2]
+    }
+
+    #[inline]
+    fn owner(&self, node: Node) -> ComponentId {
+        if node.is_multiple_of(2) { self.event(node).from } else { self.event(node).to }
+    }
+
+    #[inline]
+    fn exists(&self, node: Node) -> bool {
+        node.is_multiple_of(2) || self.event(node).from != self.event(node).to
+    }
+
+    /// A number that the nodes of one component in one stretch share with no other node.
+    #[inline]
+    pub fn key(&self, stretch: Stretch, node: Node) -> usize {
+        let link = || self.link_of[node / 2] as usize;
+        let end = || usize::from(self.owner(node) > self.event(node).peer_of(self.owner(node)));
+        match stretch {
+            Stretch::Session => self.trace_of[node] as usize,
+            Stretch::Connection => 2 * link() + end(),
+            Stretch::Peer => 2 * self.pair_of[link()] as usize + end(),
+            Stretch::Log => self.owner(node).index(),
+        }
+    }
+
+    fn key_count(&self, stretch: Stretch) -> usize {
+        match stretch {
+            Stretch::Session => self.trace_count,
+            Stretch::Connection | Stretch::Peer => 2 * self.pair_of.len(),
+            Stretch::Log => self.system.components().len(),
+        }
+    }
+
+    /// Whether no other event of the same session, peer and protocol comes between `events`.
+    pub fn runs_alone(&self, events: &[EventId], own: ComponentId) -> bool {
+        let log = self.system.log();
+        let link = |id: EventId| {
+            let event = log.event(id);
+            let peer = (event.from == own || event.to == own).then(|| event.peer_of(own));
+            (peer, protocol(self.system, id))
+        };
+        let session = self.system.sessions().get(self.system.session_of(events[0]).index());
+        let onward = &session[session.partition_point(|&event| event < events[0])..];
+        // Looking further would take quadratic time in a long session, and only loses a lead.
+        let near = onward.iter().take(64 + events.len());
+        near.filter(|&&event| link(event) == link(events[0])).take(events.len()).eq(events)
+    }
+
+    /// Each response with the request that it answers, as one component sees both.
+    fn exchanges(&self) -> impl Iterator<Item = (Node, Node)> {
+        (0..self.node_count()).filter_map(|response| {
+            let request = self.system.request_of(Self::event_of(response))?;
+            let (owner, asked) = (self.owner(response), self.system.log().event(request));
+            (self.exists(response) && (asked.from == owner || asked.to == owner))
+                .then(|| (self.node(request, owner), response))
+        })
+    }
+}
+
+impl Paths for Recorded<'_> {
+    fn log(&self) -> &Log {
+        self.system.log()
+    }
+
+    fn node_count(&self) -> usize {
+        self.places.len()
+    }
+
+    #[inline]
+    fn setting(&self, node: Node) -> Option<Setting> {
+        let event = self.event(node);
+        let direction = match (event.from == event.to, node % 2) {
+            (true, 0) => Direction::Internal,
+            (true, _) => return None,
+            (false, 0) => Direction::Out,
+            (false, _) => Direction::In,
+        };
+        let (is_first, is_last) = (self.places[node] & FIRST != 0, self.places[node] & LAST != 0);
+        Some(Setting { event: Self::event_of(node), direction, is_first, is_last })
+    }
+
+    fn follow(
+        &self,
+        path: &PathSpec,
+        target: impl Fn(Node) -> Truth,
+        barrier: impl Fn(Node) -> Truth,
+        mut found: impl FnMut(Node, Truth, Node),
+    ) {
+        let mut relate = |node, witness| {
+            if target(witness) != Truth::No {
+                found(node, target(witness), witness);
+            }
+        };
+        let (backward, stretch, within) = match path.walk {
+            Walk::ToRequest => return self.exchanges().for_each(|(q, reply)| relate(reply, q)),
+            Walk::ToReply => return self.exchanges().for_each(|(q, reply)| relate(q, reply)),
+            Walk::Search { backward, stretch, within } => (backward, stretch, within),
+        };
+        let is_near = |a: Node, b: Node| {
+            let times = within.and_then(|_| self.event(a).time().zip(self.event(b).time()));
+            times.is_none_or(|(a, b)| Some(a.max(b).since(a.min(b))) <= within)
+        };
+        // In each stretch, the nearest node at which the target is certain, and is possible.
+        let mut nearest = vec![[None::<u32>; 2]; self.key_count(stretch)];
+        let count = self.node_count();
+        for node in (0..count).map(|step| if backward { step } else { count - 1 - step }) {
+            if !self.exists(node) {
+                continue;
+            }
+            let slots = &mut nearest[self.key(stretch, node)];
+            for (slot, truth) in slots.iter_mut().zip([Truth::Yes, Truth::Maybe]) {
+                if let Some(witness) = slot.filter(|&witness| is_near(node, witness as Node)) {
+                    found(node, truth, witness as Node);
+                }
+                if target(node) >= truth {
+                    *slot = Some(node as u32);
+                } else if !barrier(node) < truth {
+                    *slot = None;
+                }
+            }
+        }
+    }
+}

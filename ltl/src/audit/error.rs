@@ -1,0 +1,92 @@
+//! What can stop rules from loading or an audit from running.
+
+use std::io;
+use std::path::PathBuf;
+
+use lts::Stop;
+
+/// Rules or properties that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RuleError {
+    /// A file could not be read.
+    #[error("cannot read {}: {source}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+    /// A fault in a file.
+    #[error("{}: {error}", path.display())]
+    InFile {
+        /// The file.
+        path: PathBuf,
+        /// The fault.
+        error: Box<RuleError>,
+    },
+    /// The text is not in the rule format.
+    #[error(transparent)]
+    Syntax(#[from] crate::ParseError),
+    /// A rule or property uses a predicate that no rule adds.
+    #[error("`{user}` uses the predicate `{predicate}`, which no rule adds{}", suggest(similar))]
+    UnknownPredicate {
+        /// The rule or property.
+        user: String,
+        /// The predicate.
+        predicate: String,
+        /// A known predicate with a similar name.
+        similar: Option<String>,
+    },
+    /// A predicate has different numbers of arguments in two places.
+    #[error("`{user}` gives `{predicate}` {found} arguments, and other rules give it {expected}")]
+    Arity {
+        /// The rule or property.
+        user: String,
+        /// The predicate.
+        predicate: String,
+        /// The number here.
+        found: usize,
+        /// The number elsewhere.
+        expected: usize,
+    },
+    /// A rule needs, directly or through other rules, a predicate that it adds.
+    #[error("rule `{0}` depends on its own conclusion, so the rules might never end")]
+    Cycle(String),
+    /// There is nothing of this name to disable.
+    #[error("no rule, property or measure is named `{0}`")]
+    UnknownName(String),
+    /// A rule or property is unusable for another reason.
+    #[error("`{user}`: {problem}")]
+    Invalid {
+        /// The rule or property.
+        user: String,
+        /// What is wrong.
+        problem: String,
+    },
+}
+
+fn suggest(similar: &Option<String>) -> String {
+    similar.as_ref().map_or_else(String::new, |name| format!("; did you mean `{name}`?"))
+}
+
+/// An audit or completion that could not be done. A broken measure is a finding, not an error.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum AuditError {
+    /// The rules cannot be used.
+    #[error(transparent)]
+    Rules(#[from] RuleError),
+    /// There is nothing to audit.
+    #[error("the system has no events, so there is nothing to audit")]
+    Empty,
+    /// The system was loaded from a masked copy.
+    #[error("the system was stored with its secrets masked; store `System::unmasked` to audit it")]
+    Masked,
+    /// The model has more transitions than a log holds events.
+    #[error(transparent)]
+    TooLarge(#[from] lts::LogFull),
+    /// The budget ran out during a completion. An audit reports `unknown` instead.
+    #[error(transparent)]
+    Stopped(#[from] Stop),
+}

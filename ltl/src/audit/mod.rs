@@ -1,0 +1,46 @@
+//! Auditing a recorded system against security measures.
+//!
+//! Rules add security facts to each component's events and model, and property types over those
+//! facts give each measure a [`Verdict`]. [`audit`] does it all with the built-in [`Rulebook`].
+//!
+//! ```
+//! use ltl::audit::{self, Verdict};
+//! use ltl::lts::{Log, Record};
+//!
+//! let mut log = Log::new();
+//! log.push(&Record::request("camera", "nas", "PASS").protocol("FTP").field("", "trout42"))?;
+//! log.push(&Record::response("nas", "camera", "Logged in").protocol("FTP").field("status", "230"))?;
+//! let report = audit::audit(&cktail::learn(log)?)?;
+//!
+//! assert_eq!(report.verdict("GP-TM-24", "camera"), Some(Verdict::Violated));
+//! assert!(!report.to_string().contains("trout42"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | Stage | Use |
+//! |---|---|
+//! | add, replace or disable rules and properties | [`Rulebook`] |
+//! | add labels to any model | [`Rulebook::complete`] |
+//! | add labels to a learned system, and ask why | [`Rulebook::complete_system`] |
+//! | judge and report | [`Auditor`], [`Report`] |
+
+mod auditor;
+mod completion;
+mod engine;
+mod error;
+mod examples;
+mod judge;
+mod report;
+mod rules;
+mod syntax;
+mod truth;
+
+pub use auditor::{Auditor, audit};
+pub use completion::{CompletedLts, CompletedSystem, Explanation};
+pub use error::{AuditError, RuleError};
+pub use examples::FailedExample;
+pub use report::{ComponentReport, Evidence, Finding, Report, Verdict, WriteError};
+pub use rules::{
+    Condition, MeasureId, Property, Relation, Rule, Rulebook, Scope, Severity, Side, Stretch, Term,
+};
+pub use truth::Truth;

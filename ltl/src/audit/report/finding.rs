@@ -1,0 +1,85 @@
+//! Verdicts and their evidence.
+
+use std::fmt;
+
+use lts::{SourceId, TransitionId};
+use serde::{Deserialize, Serialize};
+
+use crate::audit::{MeasureId, Severity};
+
+/// What an audit can say of one measure and one component, the most urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// The recorded events themselves break it.
+    Violated,
+    /// Only a path of the generalised model breaks it, or the log ends with an obligation open.
+    Suspected,
+    /// A budget ran out, or a fact that it needs could not be told.
+    Unknown,
+    /// Its trigger occurred, and neither the events nor the model break it.
+    Holds,
+    /// Its trigger never occurred, or encryption hides it.
+    NotExercised,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Violated => "violated",
+            Self::Suspected => "suspected",
+            Self::Unknown => "unknown",
+            Self::Holds => "holds",
+            Self::NotExercised => "not-exercised",
+        })
+    }
+}
+
+/// A verdict with its reason. Faults of one kind, direction, protocol and data are one finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The measure.
+    pub measure: MeasureId,
+    /// The component.
+    pub component: String,
+    /// The verdict.
+    pub verdict: Verdict,
+    /// How much a violation of this measure matters.
+    pub severity: Severity,
+    /// The name of the property that gave the verdict.
+    pub property: String,
+    /// What the measure asks.
+    pub title: String,
+    /// What is wrong, or why there is no more to say.
+    pub summary: String,
+    /// What to do; empty unless the verdict is `violated` or `suspected`.
+    pub fix: String,
+    /// How often the fault occurs, or for `holds` in how many stretches the trigger does.
+    pub occurrences: u64,
+    /// The other components involved.
+    pub peers: Vec<String>,
+    /// The protocol, where it is known.
+    pub protocol: Option<String>,
+    /// The names of the data involved.
+    pub data: Vec<String>,
+    /// The events involved, the earliest first.
+    pub evidence: Vec<Evidence>,
+    /// The path of the completed model that leads to the fault.
+    pub path: Vec<TransitionId>,
+    /// The events along that path.
+    pub path_labels: Vec<String>,
+}
+
+/// A recorded event that a finding rests on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// Its line or frame, from 1.
+    pub position: u32,
+    /// Its input, as an index into [`Report::sources`](super::Report::sources).
+    pub source: Option<SourceId>,
+    /// The event, masked and shortened. Only the first few of a finding have it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}

@@ -1,0 +1,82 @@
+//! The result of an audit.
+
+mod assemble;
+mod files;
+mod finding;
+mod summary;
+mod wording;
+
+use lts::{Lts, Secrets, Source, Version};
+use serde::{Deserialize, Serialize};
+
+pub(super) use assemble::{assemble, unjudged};
+pub use files::WriteError;
+pub use finding::{Evidence, Finding, Verdict};
+pub(super) use wording::{Wording, unknown};
+
+/// What an audit found. It displays as a summary, and serialises as `report.json`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    version: Version<1>,
+    /// How many events were audited.
+    pub events: u64,
+    /// How many lines or frames could not be read.
+    pub unread: u64,
+    /// Whether some of the input was not audited, so that a violation there would go unseen.
+    pub partial: bool,
+    /// How many sessions the events form.
+    pub sessions: u64,
+    /// The inputs, each with the first few places that could not be read.
+    pub sources: Vec<Source>,
+    /// The components, in the order of first appearance.
+    pub components: Vec<ComponentReport>,
+    /// At least one finding for each measure and component, the most urgent first. Those of one
+    /// measure and component share their verdict.
+    pub findings: Vec<Finding>,
+    #[serde(skip)]
+    dependencies_dot: String,
+    #[serde(skip)]
+    secrets: Option<Secrets>,
+}
+
+/// One component in a [`Report`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ComponentReport {
+    /// Its name.
+    pub name: String,
+    /// The states of its learned model.
+    pub states: usize,
+    /// The transitions of its learned model.
+    pub transitions: usize,
+    /// The components that it depends on.
+    pub depends_on: Vec<String>,
+    /// How many events it took part in.
+    pub events: usize,
+    /// How many of those have content that encryption hides from the audit.
+    pub encrypted_events: usize,
+    /// The predicates that no rule added to its model: absent behaviour, or a missing rule.
+    pub unused_predicates: Vec<String>,
+    /// Its completed model. It is not part of `report.json`.
+    #[serde(skip)]
+    pub model: Option<Lts>,
+}
+
+impl Report {
+    /// The verdict of a measure, such as `GP-TM-24`, for a component.
+    pub fn verdict(&self, measure: &str, component: &str) -> Option<Verdict> {
+        let mut findings = self.findings.iter();
+        findings.find(|f| f.measure == measure && f.component == component).map(|f| f.verdict)
+    }
+
+    /// The findings that the recorded events prove.
+    pub fn violations(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.verdict == Verdict::Violated)
+    }
+
+    /// The component with this name.
+    pub fn component(&self, name: &str) -> Option<&ComponentReport> {
+        self.components.iter().find(|component| component.name == name)
+    }
+}

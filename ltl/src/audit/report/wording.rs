@@ -1,0 +1,253 @@
+//! Turning what a judge found into findings that a person can read.
+
+use std::fmt::{Display, Write};
+
+use lts::{Component, EventId, Log, Secrets, TransitionId};
+
+use super::{Evidence, Finding, Verdict};
+use crate::audit::completion::CompletedSystem;
+use crate::audit::judge::{Fault, Group, GroupKey, Outcome};
+use crate::audit::rules::{Direction, Property, Scope};
+
+/// How many events of a finding are quoted.
+const QUOTED: usize = 6;
+const LONGEST_VALUE: usize = 160;
+const LONGEST_MESSAGE: usize = 480;
+/// How many of the last transitions of a path are kept.
+const LONGEST_PATH: usize = 100;
+
+pub(in crate::audit) struct Wording<'a> {
+    pub completed: &'a CompletedSystem<'a>,
+    pub property: &'a Property,
+    pub component: &'a Component,
+}
+
+fn plain(property: &Property, component: &Component, verdict: Verdict, summary: String) -> Finding {
+    let needs_fix = verdict <= Verdict::Suspected;
+    Finding {
+        measure: property.measure.clone(),
+        component: component.name().to_owned(),
+        verdict,
+        severity: property.severity,
+        property: property.name.clone(),
+        title: property.title.clone(),
+        summary,
+        fix: if needs_fix { property.fix.clone() } else { String::new() },
+        occurrences: 0,
+        peers: Vec::new(),
+        protocol: None,
+        data: Vec::new(),
+        evidence: Vec::new(),
+        path: Vec::new(),
+        path_labels: Vec::new(),
+    }
+}
+
+pub(in crate::audit) fn unknown(
+    property: &Property,
+    component: &Component,
+    reason: &impl Display,
+) -> Finding {
+    plain(property, component, Verdict::Unknown, format!("Not checked: {reason}."))
+}
+
+impl Wording<'_> {
+    pub fn findings(&self, outcome: Outcome) -> Vec<Finding> {
+        let Self { property, component, .. } = *self;
+        let mut findings: Vec<_> =
+            outcome.groups.iter().map(|(key, group)| self.fault(key, group)).collect();
+        findings.extend(outcome.path.as_deref().map(|path| self.model_path(path)));
+        findings.extend(outcome.halt.as_ref().map(|halt| unknown(property, component, halt)));
+        if findings.is_empty() {
+            findings.push(self.no_fault(&outcome));
+        }
+        findings
+    }
+
+    fn log(&self) -> &Log {
+        self.completed.recorded.system.log()
+    }
+
+    fn fault(&self, key: &GroupKey, group: &Group) -> Finding {
+        let log = self.log();
+        let peers: Vec<String> =
+            group.peers.iter().map(|&id| log.component_name(id).into()).collect();
+        let protocol = Some(log.text(key.protocol)).filter(|name| !name.is_empty());
+        let problem = self.problem(key.direction, &peers, protocol, &group.data);
+        let (verdict, summary) = match key.fault {
+            Fault::Broken => (Verdict::Violated, problem),
+            Fault::NeverMet => (Verdict::Suspected, problem),
+            Fault::Open => {
+                (Verdict::Suspected, format!("The log ends too soon to rule this out: {problem}"))
+            }
+            Fault::Doubt(predicate) => {
+                let name = self.completed.labelling.program.predicate_name(predicate);
+                let of =
+                    if group.data.is_empty() { "some messages".into() } else { list(&group.data) };
+                let peers = list(&peers);
+                (Verdict::Unknown, format!("Cannot tell `{name}` for {of} exchanged with {peers}."))
+            }
+        };
+        let path = group.first.map_or_else(Vec::new, |event| self.path_to(event));
+        Finding {
+            occurrences: group.occurrences,
+            peers,
+            protocol: protocol.map(str::to_owned),
+            data: group.data.clone(),
+            evidence: self.evidence(&group.events),
+            path_labels: self.labels(&path),
+            path,
+            ..plain(self.property, self.component, verdict, summary)
+        }
+    }
+
+    fn model_path(&self, path: &[TransitionId]) -> Finding {
+        let completed = self.completed;
+        let moves = &completed.moves[completed.moves_of(self.component.id())];
+        let last = moves.iter().find(|taken| Some(&taken.transition) == path.last());
+        let log = self.log();
+        let peers = Vec::from_iter(last.map(|taken| log.component_name(taken.peer).to_owned()));
+        let protocol = last.map(|taken| log.text(taken.protocol)).filter(|name| !name.is_empty());
+        let direction = last.map(|taken| completed.labelling.class(taken.class).direction);
+        let problem = self.problem(direction.unwrap_or(Direction::Out), &peers, protocol, &[]);
+        let summary = format!("On a path of the model that was never recorded: {problem}");
+        Finding {
+            peers,
+            protocol: protocol.map(str::to_owned),
+            path: path.to_vec(),
+            path_labels: self.labels(path),
+            ..plain(self.property, self.component, Verdict::Suspected, summary)
+        }
+    }
+
+    fn no_fault(&self, outcome: &Outcome) -> Finding {
+        let Self { property, component, .. } = *self;
+        if outcome.is_proven {
+            let noun = match property.scope {
+                Scope::Event => "event",
+                Scope::Exchange => "exchange",
+                Scope::Connection => "connection",
+                Scope::Peer => "peer",
+                Scope::Session | Scope::SomeSession => "session",
+            };
+            let summary =
+                format!("`{}` holds, on {}.", property.name, count(outcome.exercised, noun));
+            let finding = plain(property, component, Verdict::Holds, summary);
+            return Finding { occurrences: outcome.exercised, ..finding };
+        }
+        let program = self.completed.labelling.program;
+        let quoted = |name: &str| format!("`{name}`");
+        let missing: Vec<_> =
+            outcome.missing.iter().map(|&p| quoted(program.predicate_name(p))).collect();
+        let mut summary = match &property.proof {
+            Some(proof) if outcome.exercised > 0 => format!("`{proof}` never occurred."),
+            _ if missing.is_empty() => format!("`{}` never occurred.", property.trigger),
+            _ => format!("{} never occurred.", list(&missing)),
+        };
+        let hidden = super::assemble::encrypted_events(self.completed, component);
+        if hidden > 0 {
+            let _ = write!(summary, " Encryption hides {}.", count(hidden as u64, "message"));
+        }
+        plain(property, component, Verdict::NotExercised, summary)
+    }
+
+    fn problem(
+        &self,
+        direction: Direction,
+        peers: &[String],
+        protocol: Option<&str>,
+        data: &[String],
+    ) -> String {
+        let is_input = direction == Direction::In;
+        let data: Vec<_> = data.iter().map(|name| format!("`{name}`")).collect();
+        // One pass, so that braces in a name stay as they are.
+        let mut pieces = self.property.problem.split('{');
+        let mut sentence = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (key, rest) = piece.split_once('}').unwrap_or(("", piece));
+            let value = match key {
+                "component" => self.component.name().to_owned(),
+                "peers" => list(peers),
+                "protocol" => protocol.unwrap_or("an unnamed protocol").to_owned(),
+                "data" if data.is_empty() => "data".to_owned(),
+                "data" => list(&data),
+                "sends" => if is_input { "receives" } else { "sends" }.to_owned(),
+                "to" => if is_input { "from" } else { "to" }.to_owned(),
+                _ => {
+                    sentence.extend(["{", piece]);
+                    continue;
+                }
+            };
+            sentence.extend([&value, rest]);
+        }
+        sentence
+    }
+
+    fn evidence(&self, events: &[EventId]) -> Vec<Evidence> {
+        let log = self.log();
+        let cite = |(index, &event): (usize, &EventId)| Evidence {
+            position: log.event(event).position.number,
+            source: log.event(event).position.source,
+            message: (index < QUOTED).then(|| quote(log, &self.completed.secrets, event)),
+        };
+        events.iter().enumerate().map(cite).collect()
+    }
+
+    /// The transitions of the session of `event`, up to it.
+    fn path_to(&self, event: EventId) -> Vec<TransitionId> {
+        let system = self.completed.recorded.system;
+        let session = system.sessions().get(system.session_of(event).index());
+        let before = session[..session.partition_point(|&other| other <= event)].iter().rev();
+        let own =
+            before.filter_map(|&event| self.completed.transition_of(self.component.id(), event));
+        let mut path: Vec<_> = own.take(LONGEST_PATH).collect();
+        path.reverse();
+        path
+    }
+
+    fn labels(&self, path: &[TransitionId]) -> Vec<String> {
+        let (model, program) =
+            (self.completed.model(self.component.id()), self.completed.labelling.program);
+        let event = |&id: &TransitionId| {
+            let is_fact = |name: &str| program.predicate(name.trim_end_matches('?')).is_some();
+            let label = model.labels(id).min_by_key(|atom| is_fact(&atom.name));
+            label.map_or_else(String::new, ToString::to_string)
+        };
+        path.iter().map(event).collect()
+    }
+}
+
+/// An event with its values masked and then shortened.
+fn quote(log: &Log, secrets: &Secrets, id: EventId) -> String {
+    let event = log.event(id);
+    let message = log.message(event.message);
+    let (from, to) = (log.component_name(event.from), log.component_name(event.to));
+    let label = shorten(&secrets.mask_value("", log.text(message.label)), LONGEST_VALUE);
+    let mut words = vec![format!("{from} → {to}"), log.text(message.protocol).into(), label];
+    for (name, value) in log.parameters(event.message).take(LONGEST_MESSAGE) {
+        let value = shorten(&secrets.mask_value(name, value), LONGEST_VALUE);
+        words.push(if name.is_empty() { value } else { format!("{}={value}", secrets.mask(name)) });
+    }
+    words.retain(|word| !word.is_empty());
+    shorten(&words.join(" "), LONGEST_MESSAGE)
+}
+
+fn shorten(text: &str, chars: usize) -> String {
+    text.char_indices()
+        .nth(chars)
+        .map_or_else(|| text.into(), |(at, _)| format!("{}…", &text[..at]))
+}
+
+/// `a`, `a and b`, `a, b, c and 4 more`.
+pub(super) fn list(items: &[String]) -> String {
+    match items {
+        [] => "nothing".to_owned(),
+        [only] => only.clone(),
+        [first @ .., last] if first.len() < 4 => format!("{} and {last}", first.join(", ")),
+        _ => format!("{} and {} more", items[..3].join(", "), items.len() - 3),
+    }
+}
+
+pub(super) fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,14 @@
+//! Rules and properties as values.
+
+mod condition;
+mod property;
+mod rule;
+mod rulebook;
+
+pub use condition::{Condition, Relation, Stretch, Term};
+pub(super) use condition::{Expr, Matcher, Path, Pattern, Subject, Test, Value};
+pub use property::{MeasureId, Property, Scope, Severity, Side};
+pub use rule::Rule;
+pub(super) use rule::{Conclusion, Direction, Example, ExampleEvent};
+pub(super) use rulebook::Contents;
+pub use rulebook::Rulebook;

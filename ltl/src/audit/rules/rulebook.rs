@@ -1,0 +1,202 @@
+//! A set of rules and properties.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use indexmap::IndexMap;
+
+use super::{Property, Rule, Value};
+use crate::Predicates;
+use crate::audit::RuleError;
+use crate::audit::engine::Program;
+use crate::audit::syntax::{self, Item};
+
+const BUILTIN: &[&str] = &[
+    include_str!("../catalogue/structure.rules"),
+    include_str!("../catalogue/replies.rules"),
+    include_str!("../catalogue/data.rules"),
+    include_str!("../catalogue/logins.rules"),
+    include_str!("../catalogue/access.rules"),
+    include_str!("../catalogue/injection.rules"),
+    include_str!("../catalogue/updates.rules"),
+    include_str!("../catalogue/measures.rules"),
+];
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::audit) struct Contents {
+    pub rules: IndexMap<String, Rule>,
+    /// Kept because their predicates stay known, as labels that are never added.
+    pub disabled: IndexMap<String, Rule>,
+    pub lists: IndexMap<String, Vec<Value>>,
+    pub properties: IndexMap<String, Property>,
+}
+
+/// The expert knowledge of an audit: rules that add labels, and properties over those labels.
+///
+/// Every change is checked at once, and one that fails leaves the book as it was.
+///
+/// ```
+/// let mut rules = ltl::audit::Rulebook::builtin();
+/// rules.load(r#"
+/// rule badge-number
+///   when x.name is badge
+///   then sensitive(x)
+///   example
+///     out request HTTP /door badge=4471 => sensitive(badge)
+///
+/// disable GP-TM-19
+/// "#)?;
+/// assert!(rules.failed_examples()?.is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Rulebook {
+    contents: Arc<Contents>,
+    program: Arc<Program>,
+}
+
+impl Rulebook {
+    /// A book with no rules and no properties.
+    pub fn empty() -> Self {
+        Self::default()
+    }
+
+    /// The built-in rules and the ENISA measures.
+    pub fn builtin() -> Self {
+        static BOOK: LazyLock<Rulebook> = LazyLock::new(|| {
+            let mut book = Rulebook::empty();
+            book.load(&BUILTIN.concat()).expect("the built-in rules are valid");
+            book
+        });
+        BOOK.clone()
+    }
+
+    /// Adds what `text` defines. A rule, property or list replaces one of the same name.
+    pub fn load(&mut self, text: &str) -> Result<(), RuleError> {
+        self.apply(syntax::items(text)?)
+    }
+
+    /// As [`load`](Self::load), from a file.
+    pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<(), RuleError> {
+        let path = path.as_ref();
+        let mut text = String::new();
+        File::open(path)
+            .map(|file| encoding_rs_io::DecodeReaderBytes::new(file).take(syntax::MAX_TEXT + 4))
+            .and_then(|mut file| file.read_to_string(&mut text))
+            .map_err(|source| RuleError::Read { path: path.into(), source })?;
+        self.load(&text)
+            .map_err(|error| RuleError::InFile { path: path.into(), error: error.into() })
+    }
+
+    /// Adds a rule, or replaces the one of the same name.
+    pub fn add_rule(&mut self, rule: Rule) -> Result<(), RuleError> {
+        self.apply([Item::Rule(rule)])
+    }
+
+    /// Adds a property, or replaces the one of the same name.
+    pub fn add_property(&mut self, property: Property) -> Result<(), RuleError> {
+        self.apply([Item::Property(Box::new(property))])
+    }
+
+    /// Disables a rule or a property by its name, or every property of a measure.
+    pub fn disable(&mut self, name: &str) -> Result<(), RuleError> {
+        self.apply([Item::Disable(name.to_owned())])
+    }
+
+    /// The rules that are enabled.
+    pub fn rules(&self) -> impl ExactSizeIterator<Item = &Rule> {
+        self.contents.rules.values()
+    }
+
+    /// The properties.
+    pub fn properties(&self) -> impl ExactSizeIterator<Item = &Property> {
+        self.contents.properties.values()
+    }
+
+    /// The predicates that rules add to models.
+    pub fn predicates(&self) -> impl Iterator<Item = &str> {
+        self.program.predicates.keys().map(String::as_str).filter(|name| !name.starts_with('_'))
+    }
+
+    pub(in crate::audit) fn program(&self) -> &Program {
+        &self.program
+    }
+
+    fn apply(&mut self, items: impl IntoIterator<Item = Item>) -> Result<(), RuleError> {
+        let mut contents = Contents::clone(&self.contents);
+        for item in items {
+            contents.apply(item)?;
+        }
+        self.program = Arc::new(Program::compile(&contents)?);
+        self.contents = Arc::new(contents);
+        Ok(())
+    }
+}
+
+/// So that a [`PropertyType`](crate::PropertyType) can be checked on a completed model that lacks
+/// some of the predicates.
+impl Predicates for Rulebook {
+    fn has_predicate(&self, name: &str, arity: usize) -> bool {
+        self.program.predicates.get(name) == Some(&arity)
+    }
+}
+
+impl Contents {
+    fn apply(&mut self, item: Item) -> Result<(), RuleError> {
+        match item {
+            Item::Rule(rule) => {
+                // What the replaced rule added stays known too.
+                let replaced = self.rules.insert(rule.name.clone(), rule);
+                self.disabled.extend(replaced.map(|rule| (rule.name.clone(), rule)));
+            }
+            Item::Property(property) => {
+                self.properties.insert(property.name.clone(), *property);
+            }
+            Item::List { name, values, extends } => {
+                let values = self.expand(&name, &values)?;
+                match self.lists.get_mut(&name) {
+                    Some(list) if extends => list.extend(values),
+                    None if extends => return Err(unknown_list(&name, &name)),
+                    _ => drop(self.lists.insert(name, values)),
+                }
+            }
+            Item::Disable(name) => {
+                let count = self.properties.len();
+                self.properties.retain(|key, property| {
+                    *key != name && !property.measure.as_str().eq_ignore_ascii_case(&name)
+                });
+                match self.rules.shift_remove(&name) {
+                    Some(rule) => drop(self.disabled.insert(name, rule)),
+                    None if self.properties.len() < count => {}
+                    None => return Err(RuleError::UnknownName(name)),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `values` with each list replaced by its members.
+    pub fn expand(&self, user: &str, values: &[Value]) -> Result<Vec<Value>, RuleError> {
+        const MAX_VALUES: usize = 100_000;
+        let mut expanded = Vec::new();
+        for value in values {
+            match value {
+                Value::List(name) => expanded.extend_from_slice(
+                    self.lists.get(name).ok_or_else(|| unknown_list(user, name))?,
+                ),
+                value => expanded.push(value.clone()),
+            }
+            if expanded.len() > MAX_VALUES {
+                let problem = format!("a list has more than {MAX_VALUES} values");
+                return Err(RuleError::Invalid { user: user.into(), problem });
+            }
+        }
+        Ok(expanded)
+    }
+}
+
+fn unknown_list(user: &str, name: &str) -> RuleError {
+    RuleError::Invalid { user: user.into(), problem: format!("there is no list named `{name}`") }
+}

@@ -1,15 +1,17 @@
 //! Recorded events with interned names and values.
 
+mod components;
 mod event;
 mod interner;
 mod record;
 mod source;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::OnceLock;
 
 use crate::data::Prompted;
-use crate::{ComponentId, EventId, FieldId, Groups, MessageId, Secrets, SourceId, Symbol};
+use crate::{EventId, FieldId, Groups, MessageId, Secrets, SourceId, Symbol};
 pub use event::{Event, Field, Kind, Message, Position, Timestamp};
 use interner::{Index, Slot, Strings};
 pub use record::Record;
@@ -38,6 +40,8 @@ pub struct Log {
     events: Vec<Event>,
     sources: Vec<Source>,
     components: Strings,
+    /// By the name of the component, which may be given before it has an event.
+    labels: BTreeMap<String, String>,
     symbols: Strings,
     fields: Vec<Field>,
     field_index: Index,
@@ -175,16 +179,6 @@ impl Log {
         self.symbols.get(symbol.index())
     }
 
-    /// Every sender and receiver, in the order of first appearance.
-    pub fn components(&self) -> impl ExactSizeIterator<Item = ComponentId> + Clone + use<> {
-        (0..self.components.len()).map(ComponentId::new)
-    }
-
-    /// The name of a component.
-    pub fn component_name(&self, id: ComponentId) -> &str {
-        self.components.get(id.index())
-    }
-
     /// The passwords, tokens and personal data in the log, found on first use.
     pub fn secrets(&self) -> &Secrets {
         self.secrets.get_or_init(|| Secrets::find(self))
@@ -197,10 +191,6 @@ impl Log {
 
     pub(crate) fn prompted(&self) -> &Prompted {
         self.prompted.get_or_init(|| Prompted::find(self))
-    }
-
-    pub(crate) fn add_component(&mut self, name: &str) -> Result<ComponentId, LogFull> {
-        self.components.intern(name).map(ComponentId::new)
     }
 
     #[inline]

@@ -57,6 +57,8 @@ pub struct Source {
     pub unread: u64,
     /// The first few of them.
     pub first_unread: Vec<Unread>,
+    /// What a reader of the report should know of it that loses no message, a sentence each.
+    pub notes: Vec<String>,
 }
 
 impl Source {
@@ -65,7 +67,7 @@ impl Source {
 
     /// An input of which everything so far was read.
     pub fn new(name: impl Into<String>, unit: Unit) -> Self {
-        Self { name: name.into(), unit, unread: 0, first_unread: Vec::new() }
+        Self { name: name.into(), unit, unread: 0, first_unread: Vec::new(), notes: Vec::new() }
     }
 
     /// Counts a line or frame that gave no event. The reason must not quote the text.

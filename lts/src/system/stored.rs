@@ -53,6 +53,7 @@ struct StoredEvent<'a> {
 #[serde(deny_unknown_fields)]
 struct StoredComponent<'a> {
     name: Cow<'a, str>,
+    label: Option<Cow<'a, str>>,
     model: Cow<'a, Lts>,
     traces: Cow<'a, Groups<Step>>,
     dependencies: Vec<Dependency>,
@@ -98,6 +99,7 @@ impl<'a> Stored<'a> {
         });
         let components = system.components().iter().map(|component| StoredComponent {
             name: component.name().into(),
+            label: log.component_label(component.id()).map(Cow::from),
             model: match secrets {
                 Some(secrets) => {
                     Cow::Owned(component.model().map_atoms(|atom: &Atom| secrets.mask_atom(atom)))
@@ -129,6 +131,7 @@ impl<'a> Stored<'a> {
         }
         for component in &self.components {
             log.add_component(&component.name)?;
+            component.label.as_ref().inspect(|label| log.label_component(&component.name, label));
         }
         if log.components().len() != self.components.len() {
             return Err("two components have one name".into());

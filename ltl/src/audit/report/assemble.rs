@@ -63,6 +63,9 @@ fn outline(system: &System, secrets: &Secrets, findings: Vec<Finding>) -> Report
         depends_on.sort_unstable();
         ComponentReport {
             name: component.name().to_owned(),
+            label: log
+                .component_label(component.id())
+                .map(|label| secrets.mask(label).into_owned()),
             states: component.model().state_count(),
             transitions: component.model().transition_count(),
             depends_on,

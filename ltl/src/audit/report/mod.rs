@@ -46,6 +46,8 @@ pub struct Report {
 pub struct ComponentReport {
     /// Its name.
     pub name: String,
+    /// What it is known as, such as the host name of its address.
+    pub label: Option<String>,
     /// The states of its learned model.
     pub states: usize,
     /// The transitions of its learned model.

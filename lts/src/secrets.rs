@@ -38,6 +38,7 @@ pub struct Secrets {
     lengths: HashMap<[u8; MIN_SEARCHED], Vec<usize>>,
     /// Short values, each with the names under which it is secret.
     short: HashMap<Box<str>, Vec<Box<str>>>,
+    user_names: HashSet<Box<str>>,
 }
 
 impl Secrets {
@@ -75,6 +76,9 @@ impl Secrets {
         let mut hidden: Vec<bool> = data.iter().map(&is_secret).collect();
         let mut holds_secret = hidden.clone();
         for (index, datum) in data.iter().enumerate().rev() {
+            if datum.class == Some(Class::User) && !self.is_user_name(&datum.value) {
+                self.user_names.insert(datum.value.as_ref().into());
+            }
             let is_generic = datum.class == Some(Class::User)
                 && GENERIC_ACCOUNTS.iter().any(|name| name.eq_ignore_ascii_case(&datum.value));
             if !holds_secret[index] || is_generic || datum.value.is_empty() {
@@ -166,6 +170,11 @@ impl Secrets {
             _ => self.mask_value("", arg).into_owned(),
         });
         Atom::with_args(self.mask(&atom.name), args)
+    }
+
+    /// Whether `value` names an account somewhere in the log.
+    pub fn is_user_name(&self, value: &str) -> bool {
+        self.user_names.contains(value)
     }
 
     /// Whether no secret was found.

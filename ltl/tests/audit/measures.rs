@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ltl::audit::Verdict::{self, *};
-use ltl::audit::{AuditError, Auditor, Report, audit};
+use ltl::audit::{AuditError, Auditor, Report, Rulebook, audit};
 use ltl::lts::{Budget, System};
 
 use super::{log, positions, report, system};
@@ -197,10 +197,33 @@ fn errors_must_not_show_internals() {
 }
 
 #[test]
+fn a_trivial_password_counts_only_if_it_works() {
+    let login = |password, status| {
+        format!(
+            "0 cam>nas FTP USER param=porchcam\n0 cam<nas FTP 331
+            0.1 cam>nas FTP PASS param={password}\n0.1 cam<nas FTP {status}"
+        )
+    };
+    expect("DEFAULT-PASSWORD", "cam", Violated, &login("123456", 230));
+    expect("DEFAULT-PASSWORD", "nas", Violated, &login("porchcam", 230));
+    expect("DEFAULT-PASSWORD", "nas", NotExercised, &login("123456", 530));
+    expect("DEFAULT-PASSWORD", "nas", Holds, &login("heron-9-quartz", 230));
+    expect("DEFAULT-PASSWORD", "nas", Unknown, "0 cam>nas FTP PASS param=admin");
+}
+
+#[test]
+fn the_negotiated_version_of_tls_counts() {
+    let hello =
+        |v| format!("0 a>b TLS ClientHello version=TLS_1.0\n0 a<b TLS ServerHello version={v}");
+    expect("OBSOLETE-TLS", "a", Violated, &hello("TLS_1.1"));
+    expect("OBSOLETE-TLS", "b", Holds, &hello("TLS_1.2"));
+}
+
+#[test]
 fn a_spent_budget_leaves_every_verdict_unknown() {
     let auditor = Auditor::new().budget(Budget::new().time(Duration::ZERO));
     let report = auditor.audit(&system("0 a>b FTP PASS param=trout42")).unwrap();
-    assert_eq!(report.findings.len(), 2 * 12);
+    assert_eq!(report.findings.len(), 2 * Rulebook::builtin().properties().len());
     assert!(
         report.findings.iter().all(|f| f.verdict == Unknown && f.summary.contains("time limit"))
     );

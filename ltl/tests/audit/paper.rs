@@ -57,8 +57,9 @@ fn the_same_login_in_a_log_is_one_finding() {
         "0.0 c1>c2 HTTP Req1 login=toto password=1234
          0.1 c1<c2 HTTP Resp1 status=200",
     );
-    let finding = report.violations().find(|finding| finding.component == "c1").unwrap();
-    assert_eq!((finding.measure.as_str(), finding.verdict), ("GP-TM-24", Verdict::Violated));
+    let finding =
+        report.violations().find(|f| f.component == "c1" && f.measure == "GP-TM-24").unwrap();
+    assert_eq!(finding.verdict, Verdict::Violated);
     assert_eq!(finding.data, ["login", "password"]);
     assert_eq!((finding.occurrences, finding.evidence[0].position), (1, 1));
 }

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
-use lts::data::{self, Datum, Origin, Part};
-use lts::{Kind, Log, Message, MessageId, Meter, Stop, Symbol};
+use lts::data::{self, Class, Datum, Origin, Part};
+use lts::{Kind, Log, Message, MessageId, Meter, Secrets, Stop, Symbol};
 use regex::Regex;
 
 use super::Program;
@@ -74,7 +74,7 @@ pub(in crate::audit) fn named_data<'a>(part: &Part<'a>, found: &mut Vec<Datum<'a
 
 impl Profiles {
     pub fn new(program: &Program, log: &Log, meter: &mut Meter) -> Result<Self, Stop> {
-        let mut profiler = Profiler::new(program);
+        let mut profiler = Profiler::new(program, log.secrets());
         let mut of_field = vec![None; log.fields().len()];
         let mut of_other = HashMap::default();
         let mut of_key: HashMap<Vec<u32>, u32> = HashMap::default();
@@ -110,6 +110,7 @@ impl Profiles {
 
 struct Profiler<'a> {
     program: &'a Program,
+    secrets: &'a Secrets,
     parts: Table<PartProfile>,
     texts: Table<String>,
     by_name: HashMap<String, Bits>,
@@ -120,13 +121,13 @@ struct Profiler<'a> {
 }
 
 impl<'a> Profiler<'a> {
-    fn new(program: &'a Program) -> Self {
+    fn new(program: &'a Program, secrets: &'a Secrets) -> Self {
         let (parts, texts, by_name, reach, found, buffer) = Default::default();
-        Self { program, parts, texts, by_name, reach, found, buffer }
+        Self { program, secrets, parts, texts, by_name, reach, found, buffer }
     }
 
     fn part(&mut self, part: &Part<'a>) -> u32 {
-        let Self { program, parts, texts, by_name, reach, found, buffer } = self;
+        let Self { program, secrets, parts, texts, by_name, reach, found, buffer } = self;
         let tests = &program.tests;
         named_data(part, found);
         let mut data = Vec::with_capacity(found.len());
@@ -136,7 +137,10 @@ impl<'a> Profiler<'a> {
                 tests.run(Subject::Name, &datum.name, &mut passed);
                 by_name.insert(datum.name.to_string(), passed);
             }
-            let passed = tests.run_on_datum(datum, &by_name[&*datum.name], buffer);
+            let mut passed = tests.run_on_datum(datum, &by_name[&*datum.name], buffer);
+            if datum.class.is_some() && secrets.is_user_name(&datum.value) {
+                tests.run(Subject::Also, Class::User.name(), &mut passed);
+            }
             let (named, valued) = reach
                 .get(&passed)
                 .copied()

@@ -118,6 +118,7 @@ pub(in crate::audit) enum Subject {
     Value,
     Class,
     Form,
+    Also,
     Protocol,
     Kind,
     Status,

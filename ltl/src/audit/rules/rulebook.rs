@@ -21,6 +21,7 @@ const BUILTIN: &[&str] = &[
     include_str!("../catalogue/access.rules"),
     include_str!("../catalogue/injection.rules"),
     include_str!("../catalogue/updates.rules"),
+    include_str!("../catalogue/weaknesses.rules"),
     include_str!("../catalogue/measures.rules"),
 ];
 

@@ -115,6 +115,7 @@ fn test(cursor: &mut Cursor<'_>) -> Parsed<Option<Test>> {
         "name" | "x.name" => (Subject::Name, &[]),
         "class" | "x.class" => (Subject::Class, Class::NAMES),
         "form" | "x.form" => (Subject::Form, Form::NAMES),
+        "x.also" => (Subject::Also, &["user"]),
         "protocol" => (Subject::Protocol, &[]),
         "status" => (Subject::Status, &[]),
         "from" => (Subject::Sender, &[]),

@@ -113,6 +113,8 @@ fn faults_are_refused_with_their_place_or_name() {
             "property p\n  trigger input\n  formula end\n  title a\n  sevrity low",
             "line 5, column 3",
         ),
+        ("# nothing", "there is no rule"),
+        ("# CR\rrule r\r\u{a0}when label is a\0", "line 3, column 17"),
         ("disable GP-TM-99", "no rule, property or measure is named `GP-TM-99`"),
         (&deep, "nested over 64 deep"),
     ] {

@@ -37,9 +37,14 @@ pub struct CompletedSystem<'a> {
     pub(in crate::audit) labelling: Labelling<'a>,
     pub(in crate::audit) secrets: Cow<'a, Secrets>,
     pub(in crate::audit) moves: Vec<Move>,
-    move_of: Vec<u32>,
-    /// Each component's model and moves.
-    components: Vec<(Lts, Range<MoveId>)>,
+    components: Vec<CompletedComponent>,
+}
+
+struct CompletedComponent {
+    model: Lts,
+    moves: Range<MoveId>,
+    /// The move of each step of the component's traces.
+    taken: Vec<u32>,
 }
 
 impl Rulebook {
@@ -70,10 +75,9 @@ impl<'a> CompletedSystem<'a> {
             secrets = Cow::Borrowed(system.log().secrets());
             secrets::add_labelled(&mut secrets, &labelling, &recorded);
         }
-        let move_of = vec![0; recorded.node_count()];
         let (moves, components) = Default::default();
-        let mut completed = Self { recorded, labelling, secrets, moves, move_of, components };
-        meter.stage("completing models", Some(completed.move_of.len() as u64))?;
+        let mut completed = Self { recorded, labelling, secrets, moves, components };
+        meter.stage("completing models", Some(completed.recorded.node_count() as u64))?;
         for component in system.components() {
             meter.tick(component.traces().items().len() as u64)?;
             completed.add_component(component);
@@ -90,6 +94,7 @@ impl<'a> CompletedSystem<'a> {
         let (mut moves, mut sets, mut transitions) =
             <(HashMap<_, _>, HashMap<_, _>, HashMap<_, _>)>::default();
         let mut masked = vec![None; base.atoms().len()];
+        let mut taken = Vec::with_capacity(component.traces().items().len());
         for step in component.traces().items() {
             let node = self.recorded.node(step.event, component.id());
             let (event, class) = (log.event(step.event), self.labelling.class_of(node));
@@ -124,15 +129,16 @@ impl<'a> CompletedSystem<'a> {
                 self.moves.len() - 1
             });
             self.moves[id].count += 1;
-            self.move_of[node] = id as u32;
+            taken.push(id as u32);
         }
-        self.components.push((builder.build(), first_move..self.moves.len()));
+        let (model, moves) = (builder.build(), first_move..self.moves.len());
+        self.components.push(CompletedComponent { model, moves, taken });
     }
 
     /// The completed model of a component. A label that may or may not be true has a name that
     /// ends in `?`.
     pub fn model(&self, component: ComponentId) -> &Lts {
-        &self.components[component.index()].0
+        &self.components[component.index()].model
     }
 
     /// The predicates that no transition of a component has for certain.
@@ -143,15 +149,22 @@ impl<'a> CompletedSystem<'a> {
     /// The transition that an event of `component` takes in its completed model.
     pub fn transition_of(&self, component: ComponentId, event: EventId) -> Option<TransitionId> {
         let ends = self.recorded.system.log().events().get(event.index())?;
-        (ends.from == component || ends.to == component)
-            .then(|| self.moves[self.move_of(event, component)].transition)
+        (ends.from == component || ends.to == component).then(|| {
+            let step = self.recorded.step_of(event, component);
+            self.moves[self.taken(component)[step] as MoveId].transition
+        })
     }
 
     /// The recorded events behind a transition of a completed model.
     pub fn events_behind(&self, component: ComponentId, transition: TransitionId) -> Vec<EventId> {
         let steps = self.recorded.system.components()[component.index()].traces().items();
-        let events = steps.iter().map(|step| step.event);
-        events.filter(|&event| self.transition_of(component, event) == Some(transition)).collect()
+        let is_behind = |(_, id): &(_, &u32)| self.moves[**id as MoveId].transition == transition;
+        steps
+            .iter()
+            .zip(self.taken(component))
+            .filter(is_behind)
+            .map(|(step, _)| step.event)
+            .collect()
     }
 
     /// Which rules and events gave a transition this label; `None` if no rule did. It reads the
@@ -171,16 +184,16 @@ impl<'a> CompletedSystem<'a> {
         super::explain(&self.labelling, &self.recorded, (taken.first, fact), Recorded::event_of)
     }
 
-    #[inline]
-    pub(in crate::audit) fn move_of(&self, event: EventId, component: ComponentId) -> MoveId {
-        self.move_of[self.recorded.node(event, component)] as MoveId
+    /// The move of each step of a component's traces.
+    pub(in crate::audit) fn taken(&self, component: ComponentId) -> &[u32] {
+        &self.components[component.index()].taken
     }
 
     pub(in crate::audit) fn moves_of(&self, component: ComponentId) -> Range<MoveId> {
-        self.components[component.index()].1.clone()
+        self.components[component.index()].moves.clone()
     }
 
     pub(in crate::audit) fn into_models(self) -> impl Iterator<Item = Lts> {
-        self.components.into_iter().map(|(model, _)| model)
+        self.components.into_iter().map(|component| component.model)
     }
 }

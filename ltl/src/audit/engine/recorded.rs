@@ -16,7 +16,8 @@ pub(in crate::audit) struct Recorded<'a> {
     pub system: &'a System,
     /// For each node, its trace among those of all components.
     trace_of: Vec<u32>,
-    trace_count: usize,
+    /// For each component the number of its first trace, and then the number of traces.
+    first_traces: Vec<usize>,
     places: Vec<u8>,
     /// For each event, its connection, or its pair of components and protocol.
     link_of: Vec<u32>,
@@ -47,16 +48,18 @@ impl<'a> Recorded<'a> {
         });
         let link_of = link_of.collect();
         let (trace_of, places) = (vec![0; 2 * log.len()], vec![0; 2 * log.len()]);
-        let mut recorded = Self { system, trace_of, trace_count: 0, places, link_of, pair_of };
+        let mut recorded =
+            Self { system, trace_of, first_traces: vec![0], places, link_of, pair_of };
         for component in system.components() {
-            for trace in component.traces().iter() {
+            let first = recorded.first_traces[component.id().index()];
+            recorded.first_traces.push(first + component.traces().len());
+            for (number, trace) in (first..).zip(component.traces().iter()) {
                 for (index, step) in trace.iter().enumerate() {
                     let node = recorded.node(step.event, component.id());
-                    recorded.trace_of[node] = recorded.trace_count as u32;
+                    recorded.trace_of[node] = number as u32;
                     recorded.places[node] =
                         u8::from(index == 0) * FIRST + u8::from(index + 1 == trace.len()) * LAST;
                 }
-                recorded.trace_count += 1;
             }
         }
         recorded
@@ -65,6 +68,21 @@ impl<'a> Recorded<'a> {
     #[inline]
     pub fn node(&self, event: EventId, component: ComponentId) -> Node {
         2 * event.index() + usize::from(self.system.log().event(event).from != component)
+    }
+
+    /// The place of an event among the steps of a component that takes part in it.
+    pub fn step_of(&self, event: EventId, component: ComponentId) -> usize {
+        let traces = self.system.components()[component.index()].traces();
+        let number = self.trace_of[self.node(event, component)] as usize;
+        let trace = number - self.first_traces[component.index()];
+        traces.range(trace).start + traces.get(trace).partition_point(|step| step.event < event)
+    }
+
+    /// A number that an event shares with those of its connection, or of its peer.
+    #[inline]
+    pub fn link(&self, stretch: Stretch, event: EventId) -> usize {
+        let link = self.link_of[event.index()] as usize;
+        if stretch == Stretch::Peer { self.pair_of[link] as usize } else { link }
     }
 
     #[inline]
@@ -89,20 +107,20 @@ impl<'a> Recorded<'a> {
 
     /// A number that the nodes of one component in one stretch share with no other node.
     #[inline]
-    pub fn key(&self, stretch: Stretch, node: Node) -> usize {
-        let link = || self.link_of[node / 2] as usize;
+    fn key(&self, stretch: Stretch, node: Node) -> usize {
         let end = || usize::from(self.owner(node) > self.event(node).peer_of(self.owner(node)));
         match stretch {
             Stretch::Session => self.trace_of[node] as usize,
-            Stretch::Connection => 2 * link() + end(),
-            Stretch::Peer => 2 * self.pair_of[link()] as usize + end(),
+            Stretch::Connection | Stretch::Peer => {
+                2 * self.link(stretch, Self::event_of(node)) + end()
+            }
             Stretch::Log => self.owner(node).index(),
         }
     }
 
     fn key_count(&self, stretch: Stretch) -> usize {
         match stretch {
-            Stretch::Session => self.trace_count,
+            Stretch::Session => self.first_traces[self.system.components().len()],
             Stretch::Connection | Stretch::Peer => 2 * self.pair_of.len(),
             Stretch::Log => self.system.components().len(),
         }

@@ -3,6 +3,7 @@
 mod model;
 mod projection;
 mod silence;
+mod stretches;
 mod trace;
 
 use std::rc::Rc;
@@ -14,10 +15,11 @@ use lts::{Component, ComponentId, EventId, Kind, Meter, Stop, Symbol, Transition
 
 use super::completion::{CompletedSystem, MoveId};
 use super::engine::PredicateId;
-use super::rules::{Direction, Property, Scope, Stretch};
+use super::rules::{Direction, Property, Scope};
 use crate::{Table, TooComplex};
 use projection::{Binding, Projector, View};
 use silence::Silence;
+use stretches::for_each_stretch;
 use trace::{Judgement, Monitors};
 
 /// Longer stretches seldom recur, so their judgements are not kept.
@@ -148,19 +150,22 @@ impl<'a> Judge<'a> {
         let (mut leads, mut silence) = (Leads::default(), None);
         let (mut visible, mut letters) = (Vec::new(), Vec::new());
         let mut is_met = false;
-        for_each_stretch(completed, component, scope, |events| {
+        for_each_stretch(completed, component, scope, |events, moves| {
             meter.tick(events.len() as u64)?;
             visible.clear();
             letters.clear();
-            for &event in events {
-                if let Some(letter) = view.letter(completed.move_of(event, own)) {
-                    visible.push(event);
+            for (&event, &id) in events.iter().zip(moves) {
+                if let Some(letter) = view.letter(id as MoveId) {
+                    visible.push((event, id as MoveId));
                     letters.push(letter);
                 }
             }
             let judgement = self.judgement(&letters, meter)?;
-            let first = completed.move_of(events[0], own);
-            if matches!(scope, Scope::Connection | Scope::Exchange) && self.is_lead(events, own) {
+            let first = moves[0] as MoveId;
+            if matches!(scope, Scope::Connection | Scope::Exchange)
+                && !leads.starts.contains(&first)
+                && self.is_lead(events, own)
+            {
                 leads.starts.insert(first);
             }
             if judgement.triggered.is_empty() && judgement.faults.is_empty() {
@@ -186,8 +191,8 @@ impl<'a> Judge<'a> {
                     }
                     (fault, _) => fault,
                 };
-                let events = found.causes.iter().chain([&found.at]).map(|&index| visible[index]);
-                self.record(outcome, own, (fault, found.data), visible[found.at], events);
+                let events = found.causes.iter().chain([&found.at]).map(|&index| visible[index].0);
+                self.record(outcome, (fault, found.data), visible[found.at], events);
             }
             Ok(())
         })?;
@@ -223,12 +228,11 @@ impl<'a> Judge<'a> {
     fn record(
         &self,
         outcome: &mut Outcome,
-        own: ComponentId,
         (fault, data): (Fault, usize),
-        at: EventId,
+        (at, id): (EventId, MoveId),
         events: impl Iterator<Item = EventId>,
     ) {
-        let taken = &self.completed.moves[self.completed.move_of(at, own)];
+        let taken = &self.completed.moves[id];
         let direction = self.completed.labelling.class(taken.class).direction;
         let key = GroupKey { fault, direction, protocol: taken.protocol, data };
         let new = || Group { data: self.projector.data_names(data), ..Group::default() };
@@ -252,34 +256,4 @@ impl Group {
         self.events.dedup();
         self.events.truncate(count);
     }
-}
-
-fn for_each_stretch(
-    completed: &CompletedSystem<'_>,
-    component: &Component,
-    scope: Scope,
-    mut visit: impl FnMut(&[EventId]) -> Result<(), Halt>,
-) -> Result<(), Halt> {
-    let recorded = &completed.recorded;
-    let mut events = component.traces().items().iter().map(|step| step.event);
-    let key = |event: EventId| {
-        let by = |stretch| recorded.key(stretch, recorded.node(event, component.id()));
-        match scope {
-            Scope::Exchange => recorded.system.request_of(event).unwrap_or(event).index(),
-            Scope::Connection => by(Stretch::Connection),
-            Scope::Peer => by(Stretch::Peer),
-            _ => by(Stretch::Session),
-        }
-    };
-    if scope == Scope::Event {
-        return events.try_for_each(|event| visit(&[event]));
-    }
-    let mut keyed: Vec<(u32, EventId)> = events.map(|event| (key(event) as u32, event)).collect();
-    keyed.sort_unstable();
-    let mut stretch = Vec::new();
-    keyed.chunk_by(|a, b| a.0 == b.0).try_for_each(|chunk| {
-        stretch.clear();
-        stretch.extend(chunk.iter().map(|&(_, event)| event));
-        visit(&stretch)
-    })
 }

@@ -138,10 +138,9 @@ impl Monitors {
             if trigger == Truth::No {
                 continue;
             }
-            for (mut fault, mut at, causes) in self.faults(&run)? {
-                if let (Truth::Maybe, Some(doubt)) = (trigger, run.doubt(Role::Trigger)) {
-                    (fault, at) = doubt;
-                }
+            let doubt = (trigger == Truth::Maybe).then(|| run.doubt(Role::Trigger)).flatten();
+            for (fault, at, causes) in self.faults(&run)? {
+                let (fault, at) = doubt.unwrap_or((fault, at));
                 faults.entry((at, fault)).or_insert((causes, Vec::new())).1.push(binding.clone());
             }
             if trigger == Truth::Yes {

@@ -3,7 +3,7 @@
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, tag, take_while, take_while1};
-use nom::character::complete::{anychar, char, multispace1, none_of, one_of};
+use nom::character::complete::{anychar, char, none_of, one_of};
 use nom::combinator::recognize;
 use nom::multi::{fold_many0, many0_count};
 use nom::sequence::{delimited, preceded};
@@ -33,7 +33,8 @@ impl<'a> Cursor<'a> {
         self.rest().split_inclusive('\n').filter_map(move |line| {
             let mut cursor = Self { start, end: start + line.len(), ..self };
             start += line.len();
-            (!cursor.is_done()).then(|| (line.len() - line.trim_start().len(), cursor))
+            (!cursor.is_done())
+                .then(|| (line.chars().take_while(|c| c.is_whitespace()).count(), cursor))
         })
     }
 
@@ -59,7 +60,9 @@ impl<'a> Cursor<'a> {
 
     fn skip_blanks(&mut self) {
         let comment = recognize((char::<_, ()>('#'), take_while(|c| c != '\n')));
-        if let Ok((rest, _)) = many0_count(alt((multispace1, comment))).parse(self.rest()) {
+        if let Ok((rest, _)) =
+            many0_count(alt((take_while1(char::is_whitespace), comment))).parse(self.rest())
+        {
             self.start = self.end - rest.len();
         }
     }
@@ -122,7 +125,9 @@ impl<'a> Cursor<'a> {
         if let Some(text) = self.quoted()? {
             return Ok(text);
         }
-        let bare = self.lex(take_while1(|c: char| !c.is_whitespace() && !stops.contains(c)));
+        let bare = self.lex(take_while1(|c: char| {
+            !c.is_whitespace() && !c.is_control() && !stops.contains(c)
+        }));
         bare.map(str::to_owned).ok_or_else(|| self.expected(what))
     }
 

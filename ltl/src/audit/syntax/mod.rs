@@ -24,7 +24,8 @@ pub(super) enum Item {
 }
 
 pub(super) fn items(text: &str) -> Result<Vec<Item>, ParseError> {
-    let whole = Cursor::new(text.trim_start_matches('\u{feff}'));
+    let lines = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let whole = Cursor::new(&lines);
     if text.len() as u64 > MAX_TEXT {
         return Err(whole.error(format!("the rules are longer than {MAX_TEXT} bytes")));
     }
@@ -55,6 +56,9 @@ pub(super) fn items(text: &str) -> Result<Vec<Item>, ParseError> {
             }
         }
         head.end()?;
+    }
+    if items.is_empty() {
+        return Err(whole.error("there is no rule, property, list or `disable` here"));
     }
     Ok(items)
 }

@@ -117,6 +117,9 @@ impl Secrets {
         if self.searched.is_empty() {
             return text.into();
         }
+        if self.searched.contains(text) {
+            return Self::MASK.into();
+        }
         let mut spans: Vec<(usize, usize)> = self.occurrences(text).collect();
         let encodes_secret = |token: &str| {
             data::decodings(token).any(|decoded| self.occurrences(&decoded).next().is_some())

@@ -33,8 +33,9 @@ enum Slot<'a> {
 /// A fact that makes an atom true under the bindings that agree with it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Match {
-    atom: usize,
+    /// Pairs of a variable and its value. A letter is sorted by them.
     values: Vec<(usize, usize)>,
+    atom: usize,
     truth: Truth,
 }
 
@@ -139,6 +140,7 @@ impl<'a> Projector<'a> {
                 matches.extend(fits.then_some(Match { atom, values, truth: how.truth }));
             }
         }
+        matches.sort_unstable();
         Some(self.letters.insert_full(matches).0 as u32)
     }
 
@@ -175,8 +177,16 @@ impl<'a> Projector<'a> {
         binding: Option<&'s Binding>,
     ) -> impl Iterator<Item = (usize, Truth)> + 's {
         let range = &self.ranges[role as usize];
-        let matches =
-            self.letters[letter as usize].iter().filter(|found| range.contains(&found.atom));
+        let all = &self.letters[letter as usize];
+        let starting = move |first: Option<(usize, usize)>| {
+            let rest = &all[all.partition_point(|found| found.values.first().copied() < first)..];
+            &rest[..rest.partition_point(|found| found.values.first().copied() == first)]
+        };
+        // A message can hold thousands of data, and a binding concerns one.
+        let bound = binding.into_iter().flatten().enumerate().filter_map(|(v, x)| Some((v, (*x)?)));
+        let always = if binding.is_some() { starting(None) } else { all };
+        let matches = always.iter().chain(bound.flat_map(move |pair| starting(Some(pair))));
+        let matches = matches.filter(|found| range.contains(&found.atom));
         matches.filter_map(move |found| {
             let truth = match binding {
                 None if !found.values.is_empty() => Truth::Maybe,

@@ -65,6 +65,7 @@ impl Monitors {
             *state = monitor.step(*state, &letter)?;
             return Ok(());
         }
+        doubts.sort_unstable();
         doubts.dedup();
         if doubts.len() > MAX_DOUBTS {
             return Err(Halt::Doubts(MAX_DOUBTS));

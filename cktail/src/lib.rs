@@ -26,7 +26,8 @@
 //!
 //! | Stage | Use |
 //! |---|---|
-//! | lines of text to events | [`Format`], a [`Reader`] |
+//! | files of any kind to one log | [`read`], [`Inputs`] |
+//! | one kind of input to events | a [`Reader`]: [`Export`], [`Mapping`], [`Format`] |
 //! | the order in which things happened | [`order`] |
 //! | responses to their requests | [`Pairing`] |
 //! | events to sessions | [`sessions`] |
@@ -39,7 +40,9 @@ mod abstraction;
 mod channels;
 mod data;
 mod dependencies;
+mod exports;
 mod format;
+mod inputs;
 mod ktail;
 mod lanes;
 mod learner;
@@ -48,11 +51,14 @@ mod order;
 mod pairing;
 mod reader;
 mod sessions;
+mod text;
 mod timing;
 
 pub use abstraction::{Abstraction, Visibility};
 pub use dependencies::dependencies;
+pub use exports::{Export, Mapping};
 pub use format::{Format, FormatError};
+pub use inputs::{Inputs, read};
 pub use ktail::ktail;
 pub use learner::{LearnError, Learner, learn};
 pub use lts;

@@ -19,13 +19,7 @@ pub fn order(log: &mut Log, timing: &Timing, budget: &Budget) -> Result<(), Stop
 
 pub(crate) fn run(log: &mut Log, timing: &Timing, meter: &mut Meter) -> Result<Channels, Stop> {
     meter.stage("ordering", Some(2 * log.len() as u64))?;
-    if !times(log.events()).is_sorted() {
-        let mut keys: Vec<_> = times(log.events()).zip(0u32..).collect();
-        // The stable sort is the one that is fast on a few long runs.
-        keys.sort();
-        let sources = keys.into_iter().map(|(_, index)| index).collect();
-        permute(sources, |a, b| log.events_mut().swap(a, b));
-    }
+    by_time(log);
     let mut channels = Channels::new(log, meter)?;
     let mut early = Vec::new();
     lanes::for_each(log, &channels, meter, |lane| find_early(log, lane, timing, &mut early))?;
@@ -42,6 +36,16 @@ pub(crate) fn run(log: &mut Log, timing: &Timing, meter: &mut Meter) -> Result<C
         });
     }
     Ok(channels)
+}
+
+pub(crate) fn by_time(log: &mut Log) {
+    if !times(log.events()).is_sorted() {
+        let mut keys: Vec<_> = times(log.events()).zip(0u32..).collect();
+        // The stable sort is the one that is fast on a few long runs.
+        keys.sort();
+        let sources = keys.into_iter().map(|(_, index)| index).collect();
+        permute(sources, |a, b| log.events_mut().swap(a, b));
+    }
 }
 
 /// Brings the item at `sources[i]` to `i`, in place.

@@ -20,6 +20,14 @@ pub trait Reader {
         budget: &Budget,
     ) -> Result<(), ReadError>;
 
+    /// Whether an input that begins with `start` is of this reader's kind.
+    /// [`Inputs`](crate::Inputs) asks with up to 256 KiB, after decompression, and gives a reader
+    /// only what it recognises. The default recognises nothing.
+    fn recognises(&self, start: &[u8]) -> bool {
+        let _ = start;
+        false
+    }
+
     /// Appends the events of a file to `log`.
     fn read_file_into(&self, log: &mut Log, path: &Path, budget: &Budget) -> Result<(), ReadError> {
         let name = path.display().to_string();
@@ -60,6 +68,48 @@ pub enum ReadError {
         lines: u64,
         /// The first of them.
         first: Unread,
+    },
+    /// No reader recognises it.
+    #[error(
+        "{name} is of no known kind; it starts: {excerpt}\n\
+        These are read, gzipped or not: pcap and pcapng captures, CSV and TSV with a header of \
+        usual column names, JSON and JSON Lines, Zeek logs, HAR, XES, Apache and nginx access \
+        logs, and Mosquitto logs. For anything else give a format file (`Inputs::format_file`): \
+        TOML with a [columns] table for other column names, or -r lines with regular expressions \
+        for other logs"
+    )]
+    UnknownKind {
+        /// The input.
+        name: String,
+        /// Its first line, masked.
+        excerpt: String,
+    },
+    /// It is a packet capture, and the feature `pcap` is off.
+    #[error("{name} is a packet capture: enable the feature `pcap` of cktail to read it")]
+    CaptureDisabled {
+        /// The input.
+        name: String,
+    },
+    /// It cannot be read past a line, or not without a guess.
+    #[error("{name}, line {line}: {problem}")]
+    Invalid {
+        /// The input.
+        name: String,
+        /// The line, from 1.
+        line: u32,
+        /// What is wrong, and how to put it right. It quotes nothing secret.
+        problem: String,
+    },
+    /// The list of inputs is empty.
+    #[error("no input was given")]
+    NoInput,
+    /// [`Inputs::name`](crate::Inputs::name) was given something that the inputs do not have.
+    #[error("no component has the address or label {wanted}; the inputs have {known}")]
+    UnknownComponent {
+        /// What was to be named.
+        wanted: String,
+        /// The first few components.
+        known: String,
     },
     /// It has more lines than a position can count.
     #[error("{name} has more than {} lines", u32::MAX)]

@@ -54,7 +54,7 @@ fn text_that_no_group_took_becomes_details() {
 #[test]
 fn groups_and_the_text_around_them_make_whole_pairs() {
     for (pattern, line, expected) in [
-        (r"(?<label>\w+)\?(?<param1>\w+)=\S+", "go?dbm=7;8", "go | =dbm | ~dbm=7;8"),
+        (r"(?<label>\w+)\?(?<param1>\w+)=\S+", "go?dbm=7;8", "go | ~dbm=7;8"),
         (r"(?<label>\w+) pin=(?<param1>\d+)", "go pin=12", "go | pin=12"),
         (r"(?<label>\w+) pin=(?<code>\d+)", "go pin=12", "go | code=12 | ~pin=12"),
         (r"(?<label>\w+) (?<param1>k=..)", "go k=abcdef", "go | k=ab | ~k=abcdef"),

@@ -2,27 +2,48 @@
 
 use std::ops::Range;
 
-use lts::{Kind, Record};
+use lts::{Kind, Record, Timestamp};
 
-use super::date::{self, Clock};
 use super::kind;
 use super::pairs::{self, Piece};
 use super::patterns::{Group, Role};
 use crate::is_one_of;
+use crate::text::NO_ENDS;
+use crate::text::date::{self, Clock};
 
-/// The component of a line that names no ends.
-const NO_ENDS: &str = "system";
 /// The pairs that are no parameters, each with the group that stands for it.
 const RESERVED: [(&str, &str); 4] =
     [("host", "from"), ("dest", "to"), ("protocol", "protocol"), ("session", "session")];
 
 /// A parameter, with what is known of its place.
-pub(super) struct Parameter<'a> {
+pub(crate) struct Parameter<'a> {
     pub(super) name: &'a str,
     pub(super) value: &'a str,
     /// Whether it is in the query of a URL, where the sender chooses the words.
     pub(super) in_query: bool,
     detail: bool,
+}
+
+/// What a line says.
+pub(super) struct Parsed<'a> {
+    /// Without its time.
+    pub(super) record: Record<'a>,
+    pub(super) time: Option<Timestamp>,
+    pub(super) hint: Option<Hint<'a>>,
+}
+
+/// What a line tells of the protocol between a client and a server.
+pub(super) enum Hint<'a> {
+    /// A request for a path, in no named protocol.
+    Asks {
+        client: &'a str,
+        server: &'a str,
+    },
+    Answers {
+        client: &'a str,
+        server: &'a str,
+        in_http: bool,
+    },
 }
 
 #[derive(Default)]
@@ -40,11 +61,11 @@ struct Parts<'a> {
 }
 
 /// The event of a line, or why it has none. `groups` run from left to right, outer ones first.
-pub(super) fn record<'a>(
+pub(super) fn parse<'a>(
     line: &'a str,
     groups: &[Group<'a>],
     clock: &mut Clock<'_>,
-) -> Result<Record<'a>, &'static str> {
+) -> Result<Parsed<'a>, &'static str> {
     let parameters = Vec::with_capacity(groups.len() + 4);
     let mut parts = Parts { line, query: line.find('?'), parameters, ..Parts::default() };
     let (mut label, mut time, mut covered) = (None, None, 0);
@@ -91,11 +112,7 @@ pub(super) fn record<'a>(
         }
     }
     parts.uncaptured(covered..line.len(), false);
-    let record = parts.into_record(label);
-    Ok(match time {
-        Some(time) => record.at(time),
-        None => record,
-    })
+    Ok(parts.finish(label, time))
 }
 
 impl<'a> Parts<'a> {
@@ -168,6 +185,13 @@ impl<'a> Parts<'a> {
             let (name, value) = pairs::split_pair(text).unwrap_or(("", text));
             Piece { name, value: value.trim_start(), start }
         });
+        if piece.name.is_empty() && gap.starts_with('=') {
+            // The group took the name and left the value out, so the pair is one detail.
+            let length = self.completed(text, span, gap);
+            if length > 0 {
+                return length;
+            }
+        }
         self.add(piece, false);
         let value_start = start + text.len() - piece.value.len();
         if piece.value.contains('=') {
@@ -179,9 +203,7 @@ impl<'a> Parts<'a> {
                 }
             });
         }
-        if piece.name.is_empty() && gap.starts_with('=') {
-            self.completed(text, span, gap)
-        } else if raw.ends_with(char::is_alphanumeric) && gap.starts_with(char::is_alphanumeric) {
+        if raw.ends_with(char::is_alphanumeric) && gap.starts_with(char::is_alphanumeric) {
             // The group took only the start of the value.
             let length = pairs::value_length(gap, false);
             let value = self.line[value_start..span.end + length].trim_end();
@@ -207,7 +229,7 @@ impl<'a> Parts<'a> {
         length
     }
 
-    fn into_record(self, label: Option<&'a str>) -> Record<'a> {
+    fn finish(self, label: Option<&'a str>, time: Option<Timestamp>) -> Parsed<'a> {
         let from = self.from.or(self.to).unwrap_or(NO_ENDS);
         let to = self.to.unwrap_or(from);
         let http = kind::http_mark(self.line);
@@ -237,6 +259,18 @@ impl<'a> Parts<'a> {
         if let Some(id) = self.exchange {
             record = record.exchange(id);
         }
-        record
+        let is_path =
+            |p: &Parameter| is_one_of(p.name, &["uri", "url"]) && p.value.starts_with('/');
+        let hint = match kind {
+            Kind::Request if protocol.is_empty() && self.parameters.iter().any(is_path) => {
+                Some(Hint::Asks { client: from, server: to })
+            }
+            Kind::Response => {
+                let in_http = protocol.eq_ignore_ascii_case("http");
+                Some(Hint::Answers { client: to, server: from, in_http })
+            }
+            _ => None,
+        };
+        Parsed { record, time, hint }
     }
 }

@@ -12,7 +12,7 @@ const KIND: [&str; 7] = ["type", "kind", "dir", "direction", "event", "msg", "me
 
 /// What surrounds the first `HTTP/1.x` of a line.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum HttpMark {
+pub(crate) enum HttpMark {
     /// A target comes before it.
     RequestLine,
     /// A status follows it.
@@ -20,7 +20,7 @@ pub(super) enum HttpMark {
     Alone,
 }
 
-pub(super) fn http_mark(line: &str) -> Option<HttpMark> {
+pub(crate) fn http_mark(line: &str) -> Option<HttpMark> {
     let at = line.find("HTTP/1.")?;
     let (before, after) = (&line[..at], &line[at + "HTTP/1.".len()..]);
     let after = after.strip_prefix(['0', '1'])?;
@@ -37,7 +37,7 @@ pub(super) fn http_mark(line: &str) -> Option<HttpMark> {
 }
 
 /// The kind of a message between two components, from the strongest evidence that it has.
-pub(super) fn of(label: &str, http: Option<HttpMark>, parameters: &[Parameter<'_>]) -> Kind {
+pub(crate) fn of(label: &str, http: Option<HttpMark>, parameters: &[Parameter<'_>]) -> Kind {
     match (http, said_by(label)) {
         (Some(HttpMark::StatusLine), _) => return Kind::Response,
         (_, Some(kind)) => return kind,
@@ -62,7 +62,7 @@ pub(super) fn of(label: &str, http: Option<HttpMark>, parameters: &[Parameter<'_
 }
 
 /// The kind that the words of `text` name. Paths, host names and JSON have no say.
-fn said_by(text: &str) -> Option<Kind> {
+pub(crate) fn said_by(text: &str) -> Option<Kind> {
     let is_prose = |token: &&str| !token.trim_end_matches('.').contains(['/', '.', '"']);
     let mut said = None;
     for word in text.split(' ').filter(is_prose).flat_map(words) {

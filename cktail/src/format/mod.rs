@@ -1,25 +1,23 @@
 //! Format files: a date pattern and regular expressions that turn lines into events.
 
-mod date;
 mod event;
 mod java;
-mod kind;
-mod lines;
-mod pairs;
+pub(crate) mod kind;
+pub(crate) mod pairs;
 mod patterns;
+mod reading;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::str::FromStr;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use lts::{Budget, Log, Source, Unit};
+use lts::{Budget, Log};
 
+use crate::text::date::DatePattern;
+use crate::text::{self, Sink};
 use crate::{ReadError, Reader};
-use date::{Clock, DatePattern};
-use lines::{Line, Lines};
-use patterns::{Matcher, Pattern, Patterns};
+use patterns::{Pattern, Patterns};
 
 /// How to read a log of lines: a format file of the CkTail tool.
 ///
@@ -54,8 +52,8 @@ pub enum FormatError {
     /// It is over [`Format::MAX_BYTES`], or its expressions compile to too much.
     #[error("the format is too large: the limits are 1 MiB of text and 10 MiB once compiled")]
     TooLarge,
-    /// It has no regular expression.
-    #[error("the format has no line that starts with -r, so it matches nothing")]
+    /// It has no regular expression, and no TOML setting.
+    #[error("the format has no line that starts with -r and no TOML setting, so it reads nothing")]
     NoPattern,
     /// One of its lines is wrong.
     #[error("line {line}, column {column} of the format: {problem}")]
@@ -71,13 +69,13 @@ pub enum FormatError {
 
 /// What is wrong with a pattern, and at which byte.
 #[derive(Debug)]
-struct Flaw {
+pub(crate) struct Flaw {
     offset: usize,
-    problem: String,
+    pub(crate) problem: String,
 }
 
 impl Flaw {
-    fn new(offset: usize, problem: impl Into<String>) -> Self {
+    pub(crate) fn new(offset: usize, problem: impl Into<String>) -> Self {
         Self { offset, problem: problem.into() }
     }
 }
@@ -90,14 +88,7 @@ impl Format {
 
     /// Loads a format file.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, FormatError> {
-        let mut bytes = Vec::new();
-        File::open(&path)
-            .and_then(|file| decode(file).take(Self::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| FormatError::Io {
-                name: path.as_ref().display().to_string(),
-                error,
-            })?;
-        String::from_utf8_lossy(&bytes).parse()
+        load(path.as_ref())?.parse()
     }
 
     /// Reads a log from a file. [`Reader::read_into`] takes any input, and a budget.
@@ -115,9 +106,13 @@ impl Format {
     }
 }
 
-/// UTF-8 without a byte order mark, from UTF-8 or marked UTF-16.
-fn decode(input: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)
+/// The text of a format file of either kind, cut just past the limit.
+pub(crate) fn load(path: &Path) -> Result<String, FormatError> {
+    let (mut bytes, limit) = (Vec::new(), Format::MAX_BYTES as u64 + 1);
+    File::open(path)
+        .and_then(|file| text::decode(file).take(limit).read_to_end(&mut bytes))
+        .map_err(|error| FormatError::Io { name: path.display().to_string(), error })?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 impl FromStr for Format {
@@ -166,43 +161,12 @@ impl Reader for Format {
         input: &mut dyn Read,
         budget: &Budget,
     ) -> Result<(), ReadError> {
-        let mut meter = budget.start("reading");
-        let source = log.add_source(Source::new(name, Unit::Line));
-        let before = log.len();
-        let mut lines = Lines::new(decode(input), Self::MAX_LINE_BYTES);
-        let mut matcher = Matcher::new(&self.patterns);
-        let mut clock = Clock::new(&self.date);
-        let mut number = 0u32;
-        let failed = |error| ReadError::Io { name: name.into(), error };
-        while let Some(Line { text, cut }) = lines.next_line().map_err(failed)? {
-            number = number
-                .checked_add(1)
-                .ok_or_else(|| ReadError::TooManyLines { name: name.into() })?;
-            meter.tick(1 + text.len() as u64 / 1024)?;
-            let tidied = lines::tidy(&text).filter(|line| !cut && matcher.find(line).is_some());
-            let record = if cut {
-                Err("is longer than 8 MiB")
-            } else if text.trim().is_empty() {
-                continue;
-            } else {
-                matcher
-                    .find(tidied.as_deref().unwrap_or(&text))
-                    .ok_or("matches no pattern of the format")
-                    .and_then(|(line, groups)| event::record(line, groups, &mut clock))
-            };
-            match record {
-                Ok(record) => _ = log.push(&record.position(source, number))?,
-                Err(reason) => log.source_mut(source).skip(number, reason, &text),
-            }
-        }
-        if log.len() > before {
-            return Ok(());
-        }
-        let Source { unread, first_unread, .. } = &log.sources()[source.index()];
-        let name = name.into();
-        Err(match first_unread.first() {
-            Some(first) => ReadError::NothingRead { name, lines: *unread, first: first.clone() },
-            None => ReadError::Empty { name },
-        })
+        let mut sink = Sink::new(log, name, budget);
+        reading::read(self, &mut sink, input)?;
+        sink.finish()
+    }
+
+    fn recognises(&self, start: &[u8]) -> bool {
+        reading::matches_any(self, &text::preview(start))
     }
 }

@@ -7,24 +7,24 @@ const MAX_NAME: usize = 64;
 
 /// A parameter found in a line.
 #[derive(Clone, Copy)]
-pub(super) struct Piece<'a> {
+pub(crate) struct Piece<'a> {
     /// Empty for bare text.
-    pub(super) name: &'a str,
-    pub(super) value: &'a str,
+    pub(crate) name: &'a str,
+    pub(crate) value: &'a str,
     /// Where it starts in the line.
-    pub(super) start: usize,
+    pub(crate) start: usize,
 }
 
 fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'[' | b']' | b'%' | 128..)
 }
 
-pub(super) fn is_name(text: &str) -> bool {
+pub(crate) fn is_name(text: &str) -> bool {
     (1..=MAX_NAME).contains(&text.len()) && text.bytes().all(is_name_byte)
 }
 
 /// Splits text that starts with `name=`. The padding of base64 is no such sign.
-pub(super) fn split_pair(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn split_pair(text: &str) -> Option<(&str, &str)> {
     let length = text.bytes().take(MAX_NAME).take_while(|&byte| is_name_byte(byte)).count();
     if length == 0 || text.as_bytes().get(length) != Some(&b'=') {
         return None;
@@ -49,7 +49,7 @@ fn looks_encoded(word: &str) -> bool {
 }
 
 /// The length of the value at the start of `text`. In a query a lone `;` is part of the value.
-pub(super) fn value_length(text: &str, in_query: bool) -> usize {
+pub(crate) fn value_length(text: &str, in_query: bool) -> usize {
     let starts_pair = |at: usize| split_pair(&text[at..]).is_some();
     let ends_at = |(at, byte): (usize, u8)| match byte {
         b'&' => true,
@@ -62,12 +62,12 @@ pub(super) fn value_length(text: &str, in_query: bool) -> usize {
 }
 
 /// Whether what starts at `start` follows a separator of a query or form.
-pub(super) fn follows_query_mark(line: &str, start: usize) -> bool {
+pub(crate) fn follows_query_mark(line: &str, start: usize) -> bool {
     line[..start].trim_end_matches(' ').ends_with(['?', '&'])
 }
 
 /// Gives each pair and fragment of `line[span]` to `found`. Pure punctuation is left out.
-pub(super) fn split<'a>(line: &'a str, span: Range<usize>, mut found: impl FnMut(Piece<'a>)) {
+pub(crate) fn split<'a>(line: &'a str, span: Range<usize>, mut found: impl FnMut(Piece<'a>)) {
     let mut rest = &line[span.clone()];
     loop {
         rest = rest.trim_start_matches([';', '&', '?', ',', '|', ' ', '\t']);

@@ -7,11 +7,11 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use lts::Timestamp;
 
-use super::Flaw;
+use crate::format::Flaw;
 
-const DAY: i64 = 86_400_000_000_000;
+pub(crate) const DAY: i64 = 86_400_000_000_000;
 /// Stands in for a missing year. It is a leap year, so that 29 February is a date.
-const SOME_YEAR: i16 = 2000;
+pub(crate) const SOME_YEAR: i16 = 2000;
 
 /// Zone abbreviations and their offsets. The American ones are those of RFC 5322.
 #[rustfmt::skip]
@@ -24,12 +24,12 @@ const ZONES: [(&str, &str); 26] = [
     ("PDT", "-0700"),
 ];
 
-fn zone_offset(word: &str) -> Option<&'static str> {
+pub(crate) fn zone_offset(word: &str) -> Option<&'static str> {
     ZONES.iter().find(|(name, _)| *name == word).map(|(_, offset)| *offset)
 }
 
 /// The length of what a date leaves at the start of `text`: more digits, and a zone.
-pub(super) fn remains(text: &str) -> usize {
+pub(crate) fn remains(text: &str) -> usize {
     let is_digit = |c: char| c.is_ascii_digit();
     let fraction = text.strip_prefix(['.', ',']).filter(|rest| rest.starts_with(is_digit));
     let after_digits = fraction.unwrap_or(text).trim_start_matches(is_digit);
@@ -46,14 +46,14 @@ pub(super) fn remains(text: &str) -> usize {
 
 /// The default reads ISO 8601.
 #[derive(Clone, Debug, Default)]
-pub(super) struct DatePattern {
+pub(crate) struct DatePattern {
     /// Java reads each field in any of its spellings, and jiff in one.
     spellings: Vec<String>,
     has_zone: bool,
 }
 
 impl DatePattern {
-    pub(super) fn new(java: &str) -> Result<Self, Flaw> {
+    pub(crate) fn new(java: &str) -> Result<Self, Flaw> {
         let (mut format, mut quoted, mut has_zone) = (String::new(), false, false);
         let mut chars = java.trim_end().char_indices().peekable();
         let mut half_day = None;
@@ -112,18 +112,23 @@ fn directive(letter: char, count: usize) -> Option<&'static str> {
 }
 
 /// Reads the dates of one input in turn, counting the days or years that they do not name.
-pub(super) struct Clock<'a> {
+pub(crate) struct Clock<'a> {
     pattern: &'a DatePattern,
-    previous: Option<i64>,
-    carry: i64,
+    /// Of dates that name no zone.
+    offset: Option<Offset>,
+    turns: Turns,
 }
 
 impl<'a> Clock<'a> {
-    pub(super) fn new(pattern: &'a DatePattern) -> Self {
-        Self { pattern, previous: None, carry: 0 }
+    pub(crate) fn new(pattern: &'a DatePattern) -> Self {
+        Self { pattern, offset: None, turns: Turns::default() }
     }
 
-    pub(super) fn read(&mut self, text: &str) -> Option<Timestamp> {
+    pub(crate) fn in_zone(self, offset: Option<Offset>) -> Self {
+        Self { offset, ..self }
+    }
+
+    pub(crate) fn read(&mut self, text: &str) -> Option<Timestamp> {
         if self.pattern.spellings.is_empty() {
             let pieces = Pieces::parse(text).ok()?;
             let time = pieces.date().to_datetime(pieces.time().unwrap_or_default());
@@ -149,7 +154,20 @@ impl<'a> Clock<'a> {
             parts.set_hour(parts.hour().or(Some(0))).ok()?;
             parts.set_minute(parts.minute().or(Some(0))).ok()?;
         }
-        let time = nanos(parts.to_datetime().ok()?, parts.offset())?;
+        self.turns.place(nanos(parts.to_datetime().ok()?, parts.offset().or(self.offset))?, period)
+    }
+}
+
+/// Counts the days or years that have turned, for dates that do not name them.
+#[derive(Default)]
+pub(crate) struct Turns {
+    previous: Option<i64>,
+    carry: i64,
+}
+
+impl Turns {
+    /// The next time of an input, which starts over after `period` nanoseconds if it has one.
+    pub(crate) fn place(&mut self, time: i64, period: Option<i64>) -> Option<Timestamp> {
         if let (Some(period), Some(previous)) = (period, self.previous.replace(time)) {
             if previous - time > period / 2 {
                 self.carry = self.carry.saturating_add(period);
@@ -162,7 +180,7 @@ impl<'a> Clock<'a> {
     }
 }
 
-fn nanos(time: jiff::civil::DateTime, offset: Option<Offset>) -> Option<i64> {
+pub(crate) fn nanos(time: jiff::civil::DateTime, offset: Option<Offset>) -> Option<i64> {
     offset.unwrap_or(Offset::UTC).to_timestamp(time).ok()?.as_nanosecond().try_into().ok()
 }
 

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
-pub(super) struct Line<'a> {
-    pub(super) text: Cow<'a, str>,
+pub(crate) struct Line<'a> {
+    pub(crate) text: Cow<'a, str>,
     /// Whether the line was over the limit, so that `text` is only its start.
-    pub(super) cut: bool,
+    pub(crate) cut: bool,
 }
 
 /// Splits at LF, CRLF or CR, in memory that the limit bounds.
-pub(super) struct Lines<R> {
+pub(crate) struct Lines<R> {
     input: BufReader<R>,
     line: Vec<u8>,
     limit: usize,
@@ -20,12 +20,12 @@ pub(super) struct Lines<R> {
 }
 
 impl<R: Read> Lines<R> {
-    pub(super) fn new(input: R, limit: usize) -> Self {
+    pub(crate) fn new(input: R, limit: usize) -> Self {
         let input = BufReader::with_capacity(1 << 16, input);
         Self { input, line: Vec::new(), limit, after_cr: false, skipping: false }
     }
 
-    pub(super) fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
+    pub(crate) fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
         self.line.clear();
         loop {
             let chunk = match self.input.fill_buf() {
@@ -64,7 +64,7 @@ impl<R: Read> Lines<R> {
 }
 
 /// `line` without terminal colour codes and with plain spaces for no-break ones, if it has any.
-pub(super) fn tidy(line: &str) -> Option<String> {
+pub(crate) fn tidy(line: &str) -> Option<String> {
     memchr::memchr2(0x1B, 0xA0, line.as_bytes())?;
     let mut parts = line.split("\x1B[");
     let mut plain = parts.next()?.to_owned();

@@ -1,0 +1,139 @@
+//! The common and combined access logs of Apache and nginx.
+
+use std::io::Read;
+
+use lts::Record;
+
+use super::messages::{self, SERVER, Target, UNRECORDED, unescape, with_details};
+use crate::ReadError;
+use crate::text::times::Times;
+use crate::text::{self, Sink};
+
+/// `[%v:%p] %h %l %u %t "%r" %>s %b ["%{Referer}i" "%{User-Agent}i"]`, and whatever follows.
+struct Entry<'a> {
+    virtual_host: Option<&'a str>,
+    client: &'a str,
+    user: Option<&'a str>,
+    time: &'a str,
+    request: &'a str,
+    status: &'a str,
+    size: Option<&'a str>,
+    referer: Option<&'a str>,
+    agent: Option<&'a str>,
+    rest: &'a str,
+}
+
+fn given(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !matches!(*text, "" | "-" | "\"\""))
+}
+
+fn word(text: &str) -> (&str, &str) {
+    let text = text.trim_start();
+    text.split_once([' ', '\t']).unwrap_or((text, ""))
+}
+
+/// The quoted text at the start, and what follows. A line that was cut may lack the closing quote.
+fn quoted(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start().strip_prefix('"')?;
+    let is_escaped = |at| text[..at].bytes().rev().take_while(|&b| b == b'\\').count() % 2 == 1;
+    let end = memchr::memchr_iter(b'"', text.as_bytes()).find(|&at| !is_escaped(at));
+    Some(end.map_or((text, ""), |end| (&text[..end], &text[end + 1..])))
+}
+
+impl<'a> Entry<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let mut closings = line.match_indices(']').map(|(at, _)| at);
+        let end = closings.find(|at| line[at + 1..].trim_start().starts_with('"'))?;
+        let (who, time) = line[..end].rsplit_once('[')?;
+        let (request, rest) = quoted(&line[end + 1..])?;
+        let (status, rest) = word(rest);
+        let (size, rest) = word(rest);
+        let (referer, rest) = quoted(rest).unwrap_or(("", rest));
+        let (agent, rest) = quoted(rest).unwrap_or(("", rest));
+
+        // Docker Compose puts the name of the service and a bar before each line.
+        let who = who.split_once(" | ").map_or(who, |(_, who)| who);
+        let (first, after_first) = word(who);
+        let (second, after_second) = word(after_first);
+        let (third, after_third) = word(after_second);
+        // A user's name may have spaces, so the words cannot just be counted.
+        let (virtual_host, client, user) = if second == "-" || after_third.trim().is_empty() {
+            (None, first, after_second)
+        } else if first.ends_with(',') {
+            // The addresses of X-Forwarded-For, of which the first is the client's.
+            (None, first.trim_end_matches(','), who.split_once(" - ")?.1)
+        } else {
+            (Some(first), second, after_third)
+        };
+        (!third.is_empty() && status.len() == 3 && text::is_number(status)).then(|| Self {
+            virtual_host,
+            client,
+            user: given(user.trim()),
+            time,
+            request,
+            status,
+            size: given(size),
+            referer: given(referer),
+            agent: given(agent),
+            rest: rest.trim(),
+        })
+    }
+}
+
+pub(super) fn recognises(text: &str) -> bool {
+    let is_entry = |line| Entry::parse(line).is_some_and(|e| Times::default().read(e.time).is_ok());
+    text::lines_of(text).take(100).any(is_entry)
+}
+
+pub(super) fn read(sink: &mut Sink, input: &mut dyn Read) -> Result<(), ReadError> {
+    let mut times = Times::default();
+    sink.each_line(input, |sink, line| {
+        let tidied = text::tidy(line);
+        match Entry::parse(tidied.as_deref().unwrap_or(line)) {
+            Some(entry) => match times.read(entry.time) {
+                Ok(time) => return push(sink, &entry, time),
+                Err(_) => sink.skip("has a time that cannot be read", line),
+            },
+            None if line.starts_with('#') => {}
+            None => sink.skip("is not in the common or combined log format", line),
+        }
+        Ok(())
+    })
+}
+
+fn push(sink: &mut Sink, entry: &Entry, time: lts::Timestamp) -> Result<(), ReadError> {
+    let (client, _) = messages::split_port(entry.client);
+    let (host, port) = messages::split_port(entry.virtual_host.unwrap_or(SERVER));
+    let server = messages::server(client, host, port);
+    let line = unescape(entry.request);
+    let (method, target) = word(&line);
+    let target = target.rsplit_once(" HTTP/").map_or(target, |(target, _)| target).trim();
+    let is_method = method.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-');
+    let request = if is_method && !target.is_empty() {
+        Target::new(target).request(client, &server, method)
+    } else {
+        let request = Record::request(client, &*server, "malformed").protocol("HTTP");
+        with_details(request, [("line", given(&line))])
+    };
+    let [user, referer, agent] = [entry.user, entry.referer, entry.agent].map(|t| t.map(unescape));
+    let details = [
+        ("remote_user", user.as_deref()),
+        ("Referer", referer.as_deref()),
+        ("User-Agent", agent.as_deref()),
+        ("", Some(entry.rest).filter(|rest| rest.contains(char::is_alphanumeric))),
+    ];
+    let has_tls = entry.rest.contains("TLSv1");
+    let exchange = sink.scoped(sink.line);
+    let mut push = |record: Record| {
+        let unrecorded = if has_tls { "headers" } else { "headers,channel" };
+        let record = record.exchange(&*exchange).encrypted(has_tls).detail(UNRECORDED, unrecorded);
+        sink.push(record, Some(time))
+    };
+    push(with_details(request, details))?;
+    // nginx logs these for a connection that was closed with no response.
+    if matches!(entry.status, "444" | "499" | "000") {
+        return Ok(());
+    }
+    let response = messages::http_response(&server, client, entry.status, "");
+    push(with_details(response, [("bytes", entry.size)]))
+}

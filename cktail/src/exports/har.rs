@@ -1,0 +1,155 @@
+//! HTTP Archives, versions 1.1 and 1.2.
+
+use std::io::Read;
+use std::sync::LazyLock;
+
+use lts::{Record, Timestamp};
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::json;
+use super::messages::{self, Target, UNRECORDED, with_details};
+use crate::text::times::{self, Times};
+use crate::text::{Sink, pattern};
+use crate::{ReadError, is_one_of};
+
+/// The one who made the requests, whose address an archive does not give.
+const CLIENT: &str = "client";
+/// How much of a body rules get to see.
+const MAX_BODY_BYTES: usize = 64 << 10;
+
+#[derive(Deserialize)]
+struct Archive<'a> {
+    #[serde(borrow)]
+    log: Entries<'a>,
+}
+
+#[derive(Deserialize)]
+struct Entries<'a> {
+    #[serde(default)]
+    creator: Value,
+    #[serde(borrow)]
+    entries: Vec<&'a RawValue>,
+}
+
+pub(super) fn recognises(text: &str) -> bool {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#""log"\s*:\s*\{(?s:.*)"(?:creator"\s*:\s*\{|(?:entries|pages)"\s*:\s*\[)"#)
+    });
+    !json::is_lines(text) && START.is_match(text)
+}
+
+pub(super) fn read(sink: &mut Sink, input: &mut dyn Read) -> Result<(), ReadError> {
+    static CREDENTIAL: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?i-u)"name"\s*:\s*"(?:cookie|set-cookie|authorization)""#));
+    let document = sink.document(input)?;
+    let Archive { log } = serde_json::from_str(&document).map_err(|e| json::invalid(sink, &e))?;
+    let is_sanitised = log.creator["name"] == "WebInspector" && !CREDENTIAL.is_match(&document);
+    if is_sanitised {
+        sink.note("It has no cookie or Authorization header; Chrome leaves them out by default.");
+    }
+    let (mut at, mut times) = (0, Times::default());
+    for (index, raw) in log.entries.iter().map(|raw| raw.get()).enumerate() {
+        sink.advance(&document, &mut at, json::offset(&document, raw));
+        let entry: Value = serde_json::from_str(raw).unwrap_or_default();
+        let time = entry["startedDateTime"].as_str().and_then(|text| times.read(text).ok());
+        match (entry["request"]["method"].as_str(), entry["request"]["url"].as_str(), time) {
+            (Some(method), Some(url), Some(time)) => {
+                let target = Target::new(url.split('#').next().unwrap_or(url));
+                let id = sink.scoped(index);
+                Entry { entry: &entry, method, target, time, id, is_sanitised }.push(sink)?;
+            }
+            _ => sink.skip("starts an entry with no method, URL or readable startedDateTime", ""),
+        }
+    }
+    Ok(())
+}
+
+struct Entry<'a> {
+    entry: &'a Value,
+    method: &'a str,
+    target: Target<'a>,
+    time: Timestamp,
+    id: String,
+    is_sanitised: bool,
+}
+
+impl Entry<'_> {
+    fn push(&self, sink: &mut Sink) -> Result<(), ReadError> {
+        let Self { entry, target, time, .. } = *self;
+        let is_cached = entry["_fromCache"].as_str().is_some_and(|cache| !cache.is_empty());
+        if is_cached || !is_one_of(target.scheme, &["http", "https", "ws", "wss"]) {
+            sink.remark("start an entry that the browser served by itself, which is no message");
+            return Ok(());
+        }
+        let (host, _) = messages::split_port(target.authority);
+        let address = entry["serverIPAddress"].as_str().map(|text| messages::split_port(text).0);
+        let server = address.filter(|address| !address.is_empty()).unwrap_or(host);
+        if server != host {
+            sink.log.label_component(server, host);
+        }
+        let connection = json::scalar(&entry["connection"]).map(|id| sink.scoped(id));
+        let mut push = |record: Record, time| {
+            let record = connection.iter().fold(record, |record, id| record.connection(&**id));
+            let record =
+                with_details(record, [(UNRECORDED, self.is_sanitised.then_some("headers"))]);
+            sink.push(record.encrypted(target.is_secure()), Some(time))
+        };
+        let protocol = if target.is_secure() { "HTTPS" } else { "HTTP" };
+
+        let (request, response) = (&entry["request"], &entry["response"]);
+        let mut record =
+            with_headers(target.request(CLIENT, server, self.method), request, "Cookie");
+        record = match body(&request["postData"]["text"]) {
+            Some(text) => record.detail("body", text),
+            None => pairs(&request["postData"]["params"]).fold(record, |r, (n, v)| r.detail(n, v)),
+        };
+        push(record.protocol(protocol).exchange(&*self.id), time)?;
+
+        // A request that failed has the status 0.
+        let status = json::scalar(&response["status"]).filter(|s| messages::is_status(s));
+        let Some(status) = status else { return Ok(()) };
+        let reason = response["statusText"].as_str().unwrap_or_default().trim();
+        let record = messages::http_response(server, CLIENT, &status, reason);
+        let record = with_headers(record, response, "Set-Cookie");
+        let record = with_details(record, [("body", body(&response["content"]["text"]))]);
+        // The duration of a WebSocket is that of all its frames, which come after the response.
+        let millis = entry["time"].as_f64().filter(|_| status != "101").unwrap_or(0.0);
+        push(record.protocol(protocol).exchange(&*self.id), times::after(time, millis / 1e3))?;
+
+        for frame in entry["_webSocketMessages"].as_array().into_iter().flatten() {
+            let (from, to) =
+                if frame["type"] == "send" { (CLIENT, server) } else { (server, CLIENT) };
+            let label = if frame["opcode"] == 2 { "binary" } else { "text" };
+            let record = Record::request(from, to, label).protocol("WebSocket").one_way(true);
+            let sent =
+                times::after(Timestamp::from_nanos(0), frame["time"].as_f64().unwrap_or(0.0));
+            push(with_details(record, [("body", body(&frame["data"]))]), sent.max(time))?;
+        }
+        Ok(())
+    }
+}
+
+fn pairs(list: &Value) -> impl Iterator<Item = (&str, &str)> {
+    let items = list.as_array().into_iter().flatten();
+    items.filter_map(|item| Some((item["name"].as_str()?, item["value"].as_str()?)))
+}
+
+fn with_headers<'a>(mut record: Record<'a>, message: &'a Value, cookie: &'a str) -> Record<'a> {
+    let mut has_cookies = false;
+    // HTTP/2's `:path` and the like repeat the URL.
+    for (name, value) in pairs(&message["headers"]).filter(|(name, _)| !name.starts_with(':')) {
+        has_cookies |= name.eq_ignore_ascii_case(cookie);
+        record = record.detail(name, value);
+    }
+    let cookies = pairs(&message["cookies"]).filter(|_| !has_cookies);
+    cookies.fold(record, |record, (name, value)| record.detail(cookie, [name, value].join("=")))
+}
+
+fn body(text: &Value) -> Option<&str> {
+    let text = text.as_str().filter(|text| !text.is_empty())?;
+    // Base64 stays whole at this length, and rules decode it.
+    Some(&text[..text.floor_char_boundary(MAX_BODY_BYTES)])
+}

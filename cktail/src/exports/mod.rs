@@ -1,0 +1,114 @@
+//! The logs that other programs write.
+
+mod access;
+mod har;
+mod json;
+mod mapping;
+mod messages;
+mod mosquitto;
+mod rows;
+mod table;
+mod xes;
+mod zeek;
+
+use std::io::Read;
+
+use lts::{Budget, Log};
+
+use crate::text::{self, Sink};
+use crate::{ReadError, Reader};
+pub use mapping::Mapping;
+
+/// A kind of log that is read with no set-up. [`Inputs`](crate::Inputs) tells them apart; as a
+/// [`Reader`], each reads its own kind.
+///
+/// ```
+/// use cktail::lts::{Budget, Log};
+/// use cktail::{Export, Reader};
+///
+/// let line = br#"10.0.0.7 - - [02/Jan/2024:09:00:00 +0000] "GET /state HTTP/1.1" 200 17"#;
+/// assert_eq!(Export::detect(line), Some(Export::AccessLog));
+///
+/// let mut log = Log::new();
+/// Export::AccessLog.read_into(&mut log, "a line", &mut &line[..], &Budget::new())?;
+/// assert_eq!(log.len(), 2); // the request and its response
+/// # Ok::<(), cktail::ReadError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Export {
+    /// Columns under a header, separated by commas, tabs, semicolons or bars.
+    Table,
+    /// JSON Lines, or a JSON array of objects.
+    Json,
+    /// A Zeek log, with tabs or as JSON.
+    Zeek,
+    /// An HTTP Archive, as browsers save it.
+    Har,
+    /// An event log in the XML format of process mining.
+    Xes,
+    /// The common or combined access log of Apache, nginx and others.
+    AccessLog,
+    /// The log of the Mosquitto MQTT broker.
+    Mosquitto,
+}
+
+impl Export {
+    /// The kind of the input that begins with `start`.
+    pub fn detect(start: &[u8]) -> Option<Self> {
+        let text = text::preview(start);
+        if json::recognises(&text) {
+            return Some(if har::recognises(&text) {
+                Self::Har
+            } else if zeek::is_json(&text) {
+                Self::Zeek
+            } else {
+                Self::Json
+            });
+        }
+        Some(match &*text {
+            text if zeek::is_tsv(text) => Self::Zeek,
+            text if xes::recognises(text) => Self::Xes,
+            text if access::recognises(text) => Self::AccessLog,
+            text if mosquitto::recognises(text) => Self::Mosquitto,
+            text if table::recognises(text, &Mapping::default()) => Self::Table,
+            _ => return None,
+        })
+    }
+}
+
+impl Reader for Export {
+    fn read_into(
+        &self,
+        log: &mut Log,
+        name: &str,
+        input: &mut dyn Read,
+        budget: &Budget,
+    ) -> Result<(), ReadError> {
+        let usual = &Mapping::default();
+        read_text(Sink::new(log, name, budget), input, |sink, start, input| match self {
+            Self::Table => table::read(sink, start, input, usual),
+            Self::Zeek if !json::recognises(start) => zeek::read_tsv(sink, input),
+            Self::Json | Self::Zeek => json::read(sink, start, input, usual),
+            Self::Har => har::read(sink, input),
+            Self::Xes => xes::read(sink, input),
+            Self::AccessLog => access::read(sink, input),
+            Self::Mosquitto => mosquitto::read(sink, input),
+        })
+    }
+
+    fn recognises(&self, start: &[u8]) -> bool {
+        Self::detect(start) == Some(*self)
+    }
+}
+
+/// Calls `read` with a preview of the input, and all of it.
+fn read_text(
+    mut sink: Sink,
+    input: &mut dyn Read,
+    read: impl FnOnce(&mut Sink, &str, &mut dyn Read) -> Result<(), ReadError>,
+) -> Result<(), ReadError> {
+    let start = text::start_of(input).map_err(|error| sink.failed(error))?;
+    read(&mut sink, &text::preview(&start), &mut start.as_slice().chain(input))?;
+    sink.finish()
+}

@@ -1,0 +1,312 @@
+//! Named cells to events, for tables, JSON and XES alike.
+
+mod columns;
+mod event;
+mod packets;
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use lts::{Secrets, Timestamp};
+
+use super::Mapping;
+use super::zeek::{self, Zeek};
+use crate::ReadError;
+use crate::text::Sink;
+use crate::text::date::Clock;
+use crate::text::times::{Count, Doubt, SECOND, Times};
+use columns::Column;
+pub(super) use columns::Role;
+
+/// The most columns, or different keys, of one input.
+const MAX_COLUMNS: usize = 100_000;
+/// The roles of which a row needs one to say what happened.
+const ACTIONS: [Role; 6] =
+    [Role::Label, Role::Info, Role::Method, Role::Url, Role::Topic, Role::Status];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct ColumnId(usize);
+
+pub(super) type Cell<'a> = (ColumnId, Cow<'a, str>);
+
+/// How many things the columns of a header give, and whether it has all that `mapping` names.
+pub(super) fn fit<'a>(names: impl Iterator<Item = &'a str>, mapping: &Mapping) -> (usize, bool) {
+    let mut rows = Rows::new(mapping);
+    // A header has names, and no prose.
+    names.filter(|name| name.len() <= 128).take(1000).for_each(|name| _ = rows.column(name));
+    let score = rows.has_role.iter().filter(|has| **has).count() + 2 * usize::from(rows.is_zeek);
+    (score, rows.missing().is_none())
+}
+
+/// Turns the rows of one input into events.
+pub(super) struct Rows<'m> {
+    mapping: &'m Mapping,
+    columns: Vec<Column>,
+    ids: HashMap<String, ColumnId>,
+    has_role: [bool; Role::COUNT],
+    has_secrets: bool,
+    /// Whether all columns were declared before the first row.
+    has_header: bool,
+    is_zeek: bool,
+    times: Times,
+    clock: Option<Clock<'m>>,
+    /// The rows since the first date whose day and month cannot be told apart yet.
+    held: Vec<(u32, Vec<Cell<'static>>)>,
+    traffic: event::Traffic,
+    zeek: Zeek,
+}
+
+/// A row, with the cell that plays each role picked out.
+struct Row<'a> {
+    roles: [Option<(&'a Column, &'a str)>; Role::COUNT],
+    others: Vec<(&'a Column, &'a str)>,
+}
+
+impl<'a> Row<'a> {
+    fn new(columns: &'a [Column], cells: &'a [Cell]) -> Self {
+        let mut row = Self { roles: [None; _], others: Vec::with_capacity(cells.len()) };
+        for (id, value) in cells {
+            let (column, value) = (&columns[id.0], value.trim());
+            let is_absent = |role| {
+                value == "-"
+                    || !matches!(role, Role::Label | Role::Session | Role::Body)
+                        && crate::is_one_of(value, &["null", "n/a", "#n/a", "na", "nan", "nat"])
+            };
+            match column.role {
+                _ if value.is_empty() || column.is_ignored => {}
+                Some((role, _)) if is_absent(role) => {}
+                Some((role, _)) => {
+                    let slot = &mut row.roles[role as usize];
+                    if slot.is_some_and(|(best, _)| best.role <= column.role) {
+                        row.others.push((column, value));
+                    } else {
+                        row.others.extend(slot.replace((column, value)));
+                    }
+                }
+                None => row.others.push((column, value)),
+            }
+        }
+        row
+    }
+
+    fn get(&self, role: Role) -> Option<&'a str> {
+        self.roles[role as usize].map(|(_, value)| value)
+    }
+
+    /// The cell of a role, which is then no parameter.
+    fn take(&mut self, role: Role) -> Option<&'a str> {
+        self.roles[role as usize].take().map(|(_, value)| value)
+    }
+
+    fn key(&self, role: Role) -> &'a str {
+        self.roles[role as usize].map_or("", |(column, _)| &column.key)
+    }
+}
+
+impl<'m> Rows<'m> {
+    pub(super) fn new(mapping: &'m Mapping) -> Self {
+        let mut times = Times::default();
+        (times.order, times.count, times.offset) = (mapping.order, mapping.count, mapping.offset);
+        Self {
+            mapping,
+            columns: Vec::new(),
+            ids: HashMap::default(),
+            has_role: [false; _],
+            has_secrets: false,
+            has_header: false,
+            is_zeek: false,
+            times,
+            clock: mapping.date.as_ref().map(|date| Clock::new(date).in_zone(mapping.offset)),
+            held: Vec::new(),
+            traffic: event::Traffic::default(),
+            zeek: Zeek::default(),
+        }
+    }
+
+    pub(super) fn column(&mut self, name: &str) -> ColumnId {
+        if let Some(&id) = self.ids.get(name) {
+            return id;
+        }
+        let (id, column) = (ColumnId(self.columns.len()), Column::new(name, self.mapping));
+        if let Some((role, _)) = column.role {
+            self.has_role[role as usize] = true;
+        }
+        self.is_zeek |= self.mapping.columns.is_empty() && zeek::is_own_column(&column.name);
+        self.has_secrets |= ["a secret 1", "12345678", "45.678"]
+            .iter()
+            .any(|value| lts::data::parse(name, value)[0].class.is_some());
+        self.columns.push(column);
+        self.ids.insert(name.to_owned(), id);
+        id
+    }
+
+    /// Whether the name of a column promises secrets or personal data.
+    pub(super) fn has_secrets(&self) -> bool {
+        self.has_secrets
+    }
+
+    /// Says that no more columns will come, and checks those that came.
+    pub(super) fn close_header(&mut self, sink: &Sink) -> Result<(), ReadError> {
+        self.has_header = true;
+        self.check_columns(sink)
+    }
+
+    /// `text` is quoted if the row gives no event.
+    pub(super) fn push(
+        &mut self,
+        sink: &mut Sink,
+        cells: &mut [Cell],
+        text: &str,
+    ) -> Result<(), ReadError> {
+        if self.columns.len() > MAX_COLUMNS {
+            return Err(sink.invalid(format!("there are over {MAX_COLUMNS} columns or keys")));
+        }
+        if self.is_zeek {
+            let cells = cells.iter().map(|(id, value)| (&*self.columns[id.0].name, &**value));
+            let given = cells.filter(|(_, value)| !matches!(*value, "" | "-" | "(empty)"));
+            return self.zeek.push(sink, None, &given.collect::<Vec<_>>(), text);
+        }
+        // The order of columns must not show in a model.
+        cells.sort_by_key(|(id, _)| self.columns[id.0].place());
+        let time = self.time(cells);
+        if time == Err(Doubt::EitherOrder) || !self.held.is_empty() {
+            let owned = cells.iter().map(|(id, value)| (*id, value.to_string().into()));
+            self.held.push((sink.line, owned.collect()));
+            if self.times.order.is_some() {
+                for (line, cells) in std::mem::take(&mut self.held) {
+                    sink.line = line;
+                    let time = self.time(&cells);
+                    self.emit(sink, &cells, time, "")?;
+                }
+            }
+            return Ok(());
+        }
+        self.emit(sink, cells, time, text)
+    }
+
+    pub(super) fn finish(self, sink: &mut Sink) -> Result<(), ReadError> {
+        if let Some((line, _)) = self.held.first() {
+            sink.line = *line;
+            return Err(sink.invalid(
+                "no date in the file shows whether the day or the month comes first: give a TOML \
+                format file with time_format = \"day-first\" or \"month-first\"",
+            ));
+        }
+        if self.is_zeek || self.columns.is_empty() {
+            return Ok(());
+        }
+        self.check_columns(sink)?;
+        let has_ends = self.has(&[Role::To, Role::Server, Role::Host, Role::Client, Role::Url]);
+        if !has_ends && !self.has(&[Role::Session]) {
+            sink.note(
+                "No column is known to name a receiver, so no event is a message. A TOML format \
+                file can name the columns `from` and `to`.",
+            );
+        }
+        if !self.has(&[Role::Time, Role::Date]) {
+            sink.note("No column is known to give the time, so events keep the order of the rows.");
+        }
+        Ok(())
+    }
+
+    fn has(&self, roles: &[Role]) -> bool {
+        roles.iter().any(|role| self.has_role[*role as usize])
+    }
+
+    fn missing(&self) -> Option<&'m str> {
+        self.mapping.named().find(|name| {
+            let key = columns::key(name);
+            !self.columns.iter().any(|column| column.key == key)
+        })
+    }
+
+    fn check_columns(&self, sink: &Sink) -> Result<(), ReadError> {
+        let has_ends = self.has(&[Role::From, Role::Client]) && self.has(&[Role::To, Role::Server]);
+        let problem = match self.missing() {
+            Some(name) => format!("the format file names the column `{name}`, which is missing"),
+            None if self.has(&ACTIONS) || has_ends || self.is_zeek => return Ok(()),
+            None => "no column is known to say what happened: name one in a TOML format file, \
+                as label = \"…\" under [columns]"
+                .to_owned(),
+        };
+        // Where the header is missing, these are data.
+        let names = self.columns.iter().take(30).map(|column| Secrets::excerpt(&column.name));
+        let names = names.collect::<Vec<_>>().join(", ");
+        Err(sink.invalid(format!("{problem}. The columns are: {names}")))
+    }
+
+    fn time(&mut self, cells: &[Cell]) -> Result<Option<Timestamp>, Doubt> {
+        let is_time = |cell: &&Cell| {
+            matches!(self.columns[cell.0.0].role, Some((Role::Time | Role::Date, _)))
+        };
+        let cells: Vec<_> =
+            cells.iter().filter(is_time).map(|(id, v)| (*id, Cow::from(&**v))).collect();
+        let row = Row::new(&self.columns, &cells);
+        let is_clock = |time: &str| time.split_once(':').is_some_and(|(hour, _)| hour.len() <= 2);
+        let text: Cow<str> = match (row.get(Role::Date), row.get(Role::Time)) {
+            (Some(date), Some(time)) if is_clock(time) => [date, time].join(" ").into(),
+            (_, Some(text)) | (Some(text), None) => text.into(),
+            (None, None) => return Ok(None),
+        };
+        if let Some(clock) = &mut self.clock {
+            return clock.read(&text).map(Some).ok_or(Doubt::NoTime);
+        }
+        if matches!(row.key(Role::Time), "timems" | "timestampms") {
+            self.times.count.get_or_insert(Count::Steps(SECOND / 1_000));
+        } else if self.has_role[Role::Info as usize] || row.key(Role::Time).starts_with("frame") {
+            self.times.count.get_or_insert(Count::Steps(SECOND));
+        }
+        self.times.read(&text).map(Some)
+    }
+
+    fn emit(
+        &mut self,
+        sink: &mut Sink,
+        cells: &[Cell],
+        time: Result<Option<Timestamp>, Doubt>,
+        text: &str,
+    ) -> Result<(), ReadError> {
+        let time = match time {
+            Ok(time) => time,
+            Err(Doubt::OtherOrder) if self.mapping.order.is_none() => {
+                return Err(sink.invalid(
+                    "this date has its day and month the other way round than an earlier one: \
+                    give a TOML format file with time_format = \"day-first\" or \"month-first\"",
+                ));
+            }
+            Err(Doubt::EitherCount) => {
+                return Err(sink.invalid(
+                    "the time could count seconds, or days as a spreadsheet does: give a TOML \
+                    format file with time_format = \"seconds\" or \"spreadsheet\"",
+                ));
+            }
+            Err(_) => {
+                sink.skip(
+                    "has a time that cannot be read (a format file can give time_format)",
+                    text,
+                );
+                return Ok(());
+            }
+        };
+        let mut row = Row::new(&self.columns, cells);
+        let declares = |role| self.has_header && self.has(&[role]);
+        let sender = [Role::From, Role::Client, Role::Host].iter().find_map(|role| row.get(*role));
+        let is_case_log = !self.has(&[Role::To, Role::Server]) && declares(Role::Session);
+        let flaw = if is_case_log && row.get(Role::Session).is_none() && sender.is_none() {
+            Some("has no case id")
+        } else if !is_case_log && declares(Role::From) && sender.is_none() {
+            Some("has no sender")
+        } else {
+            let says = ACTIONS.iter().any(|role| row.get(*role).is_some());
+            let is_flow = sender.is_some() && row.get(Role::To).or(row.get(Role::Server)).is_some();
+            (!says && (!is_flow || declares(Role::Label))).then_some("does not say what happened")
+        };
+        if let Some(reason) = flaw {
+            sink.skip(reason, text);
+            return Ok(());
+        }
+        row.take(Role::Time);
+        row.take(Role::Date);
+        self.traffic.push(sink, row, time, self.mapping)
+    }
+}

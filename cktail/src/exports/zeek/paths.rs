@@ -1,0 +1,267 @@
+//! The messages behind a row of each of Zeek's logs.
+
+use std::net::IpAddr;
+
+use foldhash::HashSet;
+use lts::Record;
+
+use super::{Cells, Row};
+use crate::exports::messages::{self, Target, UNRECORDED, with_details, with_fields};
+use crate::{ReadError, is_one_of};
+
+/// Each log that is read as messages, with columns that only it has.
+const PATHS: [(&str, &[&str]); 10] = [
+    ("conn", &["conn_state"]),
+    ("dns", &["trans_id", "qtype_name", "rcode_name"]),
+    ("smtp", &["helo", "mailfrom", "rcptto", "last_reply"]),
+    ("ftp", &["reply_code", "data_channel.passive"]),
+    ("ssh", &["auth_attempts", "cipher_alg", "kex_alg"]),
+    ("ssl", &["established", "ssl_history", "resumed"]),
+    ("mqtt_connect", &["connect_status", "proto_name"]),
+    ("mqtt_subscribe", &["topics"]),
+    ("mqtt_publish", &["from_client"]),
+    ("http", &["request_body_len", "uri"]),
+];
+/// Zeek's words for MQTT's return codes, from 0.
+const CONNECT_STATUSES: [&str; 6] = [
+    "Connection Accepted",
+    "Refused: unacceptable protocol version",
+    "Refused: identifier rejected",
+    "Refused: server unavailable",
+    "Refused: bad user name or password",
+    "Refused: not authorized",
+];
+
+/// JSON does not name its log.
+pub(super) fn guess(cells: Cells) -> &'static str {
+    if cells.get("call_id").is_some() {
+        // Its other columns are those of `http`.
+        return "sip";
+    }
+    let has = |names: &[&str]| names.iter().any(|name| cells.get(name).is_some());
+    PATHS.iter().find(|(_, names)| has(names)).map_or("record", |(path, _)| path)
+}
+
+pub(super) fn is_traffic(path: &str) -> bool {
+    PATHS.iter().any(|(known, _)| *known == path)
+}
+
+pub(super) fn push(
+    mut row: Row,
+    path: &str,
+    logins: &mut HashSet<(String, String)>,
+) -> Result<(), ReadError> {
+    match path {
+        "conn" => conn(row),
+        "http" => http(row),
+        "dns" => dns(row),
+        "ssl" => ssl(row),
+        "ssh" => ssh(row),
+        "ftp" => ftp(row, logins),
+        "smtp" => smtp(row),
+        "mqtt_connect" | "mqtt_subscribe" | "mqtt_publish" => mqtt(row, path),
+        _ => {
+            let record = Record::request(row.client, row.server, path).one_way(true);
+            let record = with_details(record.protocol(path.to_uppercase()), row.cells.rest());
+            row.push(record.detail(UNRECORDED, "headers,channel"))
+        }
+    }
+}
+
+/// One event and no response, since nothing shows what was asked for or given.
+fn conn(mut row: Row) -> Result<(), ReadError> {
+    let cells = row.cells;
+    let mut services = cells.get("service").unwrap_or_default().split(',');
+    let protocol = cells.get("proto").unwrap_or("ip").to_uppercase();
+    let history = cells.get("history").filter(|_| protocol == "TCP");
+    let record = Record::request(row.client, row.server, "flow")
+        .protocol(protocol)
+        .one_way(true)
+        .midway(history.is_some_and(|history| !history.contains(['S', 'h'])))
+        .encrypted(services.any(|name| is_one_of(name, &["ssl", "ssh", "dtls", "quic"])));
+    let record = with_fields(record, [("port", cells.id("resp_p"))]);
+    let record = with_fields(record, cells.named(["service", "conn_state"]));
+    row.push(with_details(record, cells.named(["duration", "orig_bytes", "resp_bytes", "history"])))
+}
+
+fn http(mut row: Row) -> Result<(), ReadError> {
+    let Row { cells, client, server, .. } = row;
+    let exchange =
+        cells.get("trans_depth").map_or_else(|| row.sink.scoped(row.sink.line), str::to_owned);
+    if let Some((host, _)) =
+        cells.get("host").map(messages::split_port).filter(|(h, _)| *h != server)
+    {
+        row.sink.log.label_component(server, host);
+    }
+    let mut push =
+        |record: Record| row.push(record.exchange(&*exchange).detail(UNRECORDED, "headers"));
+    let status = cells.get("status_code");
+    if cells.get("method").or(cells.get("uri")).is_some() || status.is_none() {
+        let target = Target::new(cells.get("uri").unwrap_or("?"));
+        let request = target.request(client, server, cells.get("method").unwrap_or("unknown"));
+        let details = [
+            ("Host", cells.get("host")),
+            ("Referer", cells.get("referrer")),
+            ("User-Agent", cells.get("user_agent")),
+            ("Origin", cells.get("origin")),
+            ("Content-Type", cells.get("orig_mime_types")),
+            // Zeek takes a user's name from no other scheme.
+            ("Authorization", cells.get("username").map(|_| "Basic")),
+            ("remote_user", cells.get("username")),
+            ("password", cells.get("password")),
+        ];
+        push(with_details(request, details))?;
+    }
+    let Some(status) = status else { return Ok(()) };
+    let reason = cells.get("status_msg").filter(|text| *text != "<empty>").unwrap_or_default();
+    let details =
+        [("Content-Type", cells.get("resp_mime_types")), ("bytes", cells.get("response_body_len"))];
+    push(with_details(messages::http_response(server, client, status, reason), details))
+}
+
+fn dns(mut row: Row) -> Result<(), ReadError> {
+    let Row { cells, client, server, .. } = row;
+    let (name, answers) = (cells.get("query"), cells.get("answers"));
+    let shared = |record| {
+        let record = with_fields(record, [("name", name), ("type", cells.get("qtype_name"))]);
+        record.protocol("DNS").exchange(cells.get("trans_id").unwrap_or_default())
+    };
+    row.push(shared(Record::request(client, server, "query")))?;
+    let rcode = cells.get("rcode_name").or(cells.get("rcode"));
+    if rcode.or(answers).is_none() {
+        return Ok(());
+    }
+    let addresses = answers.unwrap_or_default().split(',').filter(|a| a.parse::<IpAddr>().is_ok());
+    for (address, name) in addresses.filter_map(|address| Some((address, name?))) {
+        row.sink.log.label_component(address, name);
+    }
+    let answer =
+        with_fields(shared(Record::response(server, client, "answer")), [("rcode", rcode)]);
+    row.push_after(with_details(answer, [("answers", answers)]), cells.get("rtt"))
+}
+
+fn ssl(mut row: Row) -> Result<(), ReadError> {
+    let Row { cells, client, server, .. } = row;
+    if let Some(name) = cells.get("server_name") {
+        row.sink.log.label_component(server, name);
+    }
+    let version = cells.get("version");
+    let protocol = if version.is_some_and(|v| v.starts_with("DTLS")) { "DTLS" } else { "TLS" };
+    let mut push = |record: Record| row.push(record.protocol(protocol).encrypted(true));
+    push(with_fields(
+        Record::request(client, server, "ClientHello"),
+        cells.named(["server_name"]),
+    ))?;
+    // Only the server's hello settles the version and the cipher.
+    let Some(cipher) = cells.get("cipher") else { return Ok(()) };
+    let spelled = version.and_then(messages::tls_version);
+    let fields = [("version", spelled.as_deref().or(version)), ("cipher", Some(cipher))];
+    let hello = with_fields(Record::response(server, client, "ServerHello"), fields);
+    push(with_details(hello, cells.named(["curve", "next_protocol", "last_alert", "established"])))
+}
+
+fn ssh(mut row: Row) -> Result<(), ReadError> {
+    let Row { cells, client, server, .. } = row;
+    let mut push = |record: Record| row.push(record.protocol("SSH").encrypted(true));
+    push(with_details(
+        Record::request(client, server, "banner"),
+        [("software", cells.get("client"))],
+    ))?;
+    let Some(software) = cells.get("server") else { return Ok(()) };
+    let banner = with_fields(Record::response(server, client, "banner"), cells.named(["version"]));
+    // Zeek infers the outcome of a login from the sizes of packets, so it is no status.
+    let details =
+        cells.named(["cipher_alg", "mac_alg", "kex_alg", "auth_success", "auth_attempts"]);
+    push(with_details(banner.detail("software", software), details))
+}
+
+fn ftp(mut row: Row, logins: &mut HashSet<(String, String)>) -> Result<(), ReadError> {
+    let Row { cells, client, server, .. } = row;
+    let user = cells.get("user").filter(|user| *user != "<unknown>");
+    let exchange = row.sink.scoped(row.sink.line);
+    let mut push = |record: Record| row.push(record.protocol("FTP").midway(user.is_none()));
+    let command =
+        |verb, argument| with_fields(Record::request(client, server, verb), [("param", argument)]);
+    let verb = cells.get("command").unwrap_or("unknown");
+    // The login has no row by default, but every later row shows what was sent in it.
+    if let Some(user) = user
+        && logins.insert((cells.get("uid").unwrap_or_default().into(), user.into()))
+        && !matches!(verb, "USER" | "PASS")
+    {
+        push(command("USER", Some(user)))?;
+        if let Some(password) = cells.get("password") {
+            push(command("PASS", Some(password)))?;
+        }
+    }
+    let account = user.filter(|user| !is_one_of(user, &["anonymous", "ftp"]));
+    push(
+        with_details(command(verb, cells.get("arg")), [("remote_user", account)])
+            .exchange(&*exchange),
+    )?;
+    let Some(status) = cells.get("reply_code") else { return Ok(()) };
+    let reply = Record::response(server, client, status).field("status", status);
+    push(with_details(reply, [("message", cells.get("reply_msg"))]).exchange(&*exchange))
+}
+
+fn smtp(mut row: Row) -> Result<(), ReadError> {
+    let Row { cells, client, server, .. } = row;
+    let exchange = row.sink.scoped(row.sink.line);
+    // AUTH is not logged.
+    let mut push = |record: Record| {
+        row.push(record.protocol("SMTP").exchange(&*exchange).detail(UNRECORDED, "headers"))
+    };
+    let label = match cells.get("mailfrom").or(cells.get("rcptto")) {
+        Some(_) => "MAIL",
+        None if cells.is_true("tls") => "STARTTLS",
+        None => "HELO",
+    };
+    let details = cells.named(["helo", "mailfrom", "rcptto", "from", "to", "cc", "subject"]);
+    push(with_details(Record::request(client, server, label), details))?;
+    let reply = cells.get("last_reply").unwrap_or_default();
+    let Some(status) = reply.get(..3).filter(|s| messages::is_status(s)) else { return Ok(()) };
+    let record = Record::response(server, client, status).field("status", status);
+    push(with_details(record, [("message", reply.get(4..))]))
+}
+
+fn mqtt(mut row: Row, path: &str) -> Result<(), ReadError> {
+    let Row { cells, client, server, .. } = row;
+    // The user's name and password are not logged.
+    let mut push = |record: Record| row.push(record.detail(UNRECORDED, "headers"));
+    match path {
+        "mqtt_connect" => {
+            let connect = with_fields(
+                messages::mqtt(client, server, "CONNECT", ""),
+                cells.named(["client_id"]),
+            );
+            push(with_details(
+                connect,
+                cells.named(["proto_version", "will_topic", "will_payload"]),
+            ))?;
+            let Some(text) = cells.get("connect_status") else { return Ok(()) };
+            let code = CONNECT_STATUSES.iter().position(|known| *known == text);
+            let status =
+                code.map_or(text.replace("unknown-return-code-", ""), |code| code.to_string());
+            push(messages::mqtt(server, client, "CONNACK", "").field("status", status))
+        }
+        "mqtt_subscribe" => {
+            let leaves = cells.get("action").is_some_and(|action| action.ends_with("UNSUBSCRIBE"));
+            let (request, ack) =
+                if leaves { ("UNSUBSCRIBE", "UNSUBACK") } else { ("SUBSCRIBE", "SUBACK") };
+            let topics =
+                cells.get("topics").unwrap_or_default().split(',').map(|t| ("topic", Some(t)));
+            push(with_fields(messages::mqtt(client, server, request, ""), topics))?;
+            if !cells.is_true("ack") {
+                return Ok(());
+            }
+            let status = [("status", cells.get("granted_qos_level"))];
+            push(with_fields(messages::mqtt(server, client, ack, ""), status))
+        }
+        _ => {
+            let (from, to) =
+                if cells.is_true("from_client") { (client, server) } else { (server, client) };
+            let publish =
+                with_fields(messages::mqtt(from, to, "PUBLISH", ""), cells.named(["topic"]));
+            push(with_details(publish, cells.named(["payload", "qos", "retain"])))
+        }
+    }
+}

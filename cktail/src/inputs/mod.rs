@@ -1,0 +1,205 @@
+//! Reading files of any kind into one log.
+
+mod names;
+mod stream;
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use lts::{Budget, Log, Meter, Secrets};
+
+use crate::{Export, Format, FormatError, Mapping, ReadError, Reader, format, order, text};
+use stream::{Inflated, Metered};
+
+/// Reads a capture or a log of any kind that [`Inputs`] knows.
+///
+/// ```no_run
+/// let system = cktail::learn(cktail::read("access.log.gz")?)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read(path: impl AsRef<Path>) -> Result<Log, ReadError> {
+    Inputs::new().read([path])
+}
+
+/// Reads inputs of mixed kinds into one log, merged by time. The content of each tells its kind,
+/// gzipped or not, and the first of these that recognises it reads it:
+///
+/// 1. the caller's [readers](Self::reader);
+/// 2. the readers of captures, Zeek logs, HAR and XES, which declare what they are;
+/// 3. the [format files](Self::format_file);
+/// 4. the other kinds of [`Export`].
+///
+/// ```
+/// let text = "time,from,to,action\n09:00:00,10.0.0.7,10.0.0.1,upload\n";
+/// let log = cktail::Inputs::new().name("10.0.0.7", "camera").read_from("a table", text.as_bytes())?;
+/// assert_eq!(log.component_name(log.events()[0].from), "camera");
+/// # Ok::<(), cktail::ReadError>(())
+/// ```
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Inputs {
+    readers: Vec<Arc<dyn Reader + Send + Sync>>,
+    formats: Vec<Format>,
+    mappings: Vec<Mapping>,
+    names: Vec<(String, String)>,
+    budget: Budget,
+}
+
+impl Inputs {
+    /// The built-in readers, with no limit on time.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a format file: a [`Format`] if a line starts with `-r` or `-d`, or else a [`Mapping`].
+    /// Each input takes the first that fits it.
+    pub fn format_file(mut self, path: impl AsRef<Path>) -> Result<Self, FormatError> {
+        let text = format::load(path.as_ref())?;
+        if text.split(['\n', '\r']).any(|line| line.trim_start().starts_with('-')) {
+            self.formats.push(text.parse()?);
+        } else {
+            self.mappings.push(text.parse()?);
+        }
+        Ok(self)
+    }
+
+    /// Adds a reader, which gets the inputs that it [recognises](Reader::recognises).
+    pub fn reader(mut self, reader: impl Reader + Send + Sync + 'static) -> Self {
+        self.readers.push(Arc::new(reader));
+        self
+    }
+
+    /// Calls `name` the component that has this address, `address:port` or label. Those given one
+    /// name become one component. Reading fails if no component matches.
+    pub fn name(mut self, component: impl Into<String>, name: impl Into<String>) -> Self {
+        self.names.push((component.into(), name.into()));
+        self
+    }
+
+    /// Limits the reading of all inputs together. Progress counts their bytes as stored.
+    pub fn budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// Reads files.
+    pub fn read(&self, paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Log, ReadError> {
+        let paths: Vec<_> = paths.into_iter().collect();
+        if paths.is_empty() {
+            return Err(ReadError::NoInput);
+        }
+        let failed = |path: &Path, error| ReadError::Io { name: path.display().to_string(), error };
+        let mut total = Some(0);
+        for path in paths.iter().map(AsRef::as_ref) {
+            let file = path.metadata().map_err(|error| failed(path, error))?;
+            total = total.filter(|_| file.is_file()).map(|sum| sum + file.len());
+        }
+        let (mut log, mut meter) = (Log::new(), self.budget.start("reading"));
+        meter.stage("reading", total)?;
+        for path in paths.iter().map(AsRef::as_ref) {
+            let mut file = File::open(path).map_err(|error| failed(path, error))?;
+            self.append(&mut log, &path.display().to_string(), &mut file, &mut meter)?;
+        }
+        if paths.len() > 1 {
+            order::by_time(&mut log);
+        }
+        names::apply(&mut log, &self.names)?;
+        Ok(log)
+    }
+
+    /// Reads one input that is no file, such as a pipe or an upload. Messages call it `name`.
+    pub fn read_from(&self, name: &str, mut input: impl Read) -> Result<Log, ReadError> {
+        let mut log = Log::new();
+        self.append(&mut log, name, &mut input, &mut self.budget.start("reading"))?;
+        names::apply(&mut log, &self.names)?;
+        Ok(log)
+    }
+
+    fn append(
+        &self,
+        log: &mut Log,
+        name: &str,
+        input: &mut dyn Read,
+        meter: &mut Meter,
+    ) -> Result<(), ReadError> {
+        let failed = |error| ReadError::Io { name: name.into(), error };
+        let budget = meter.remaining();
+        let mut stored = Metered::new(input, meter);
+        let result = text::start_of(&mut stored).map_err(failed).and_then(|start| {
+            let mut whole = start.as_slice().chain(&mut stored);
+            if !start.starts_with(stream::GZIP) {
+                return self.dispatch(log, name, &start, &mut whole, &budget);
+            }
+            let mut inflated = Inflated::new(whole);
+            let start = text::start_of(&mut inflated).map_err(failed)?;
+            self.dispatch(log, name, &start, &mut start.as_slice().chain(&mut inflated), &budget)?;
+            if let Some(last) = log.sources().len().checked_sub(1).filter(|_| inflated.is_cut()) {
+                let note = "The compressed data is cut short, and was read up to the cut.";
+                log.source_mut(lts::SourceId::new(last)).notes.push(note.into());
+            }
+            Ok(())
+        });
+        stored.stop().map_or(result, |stop| Err(stop.into()))
+    }
+
+    fn dispatch(
+        &self,
+        log: &mut Log,
+        name: &str,
+        start: &[u8],
+        whole: &mut dyn Read,
+        budget: &Budget,
+    ) -> Result<(), ReadError> {
+        let mut read = |reader: &dyn Reader| reader.read_into(log, name, whole, budget);
+        if let Some(reader) = self.readers.iter().find(|reader| reader.recognises(start)) {
+            return read(&**reader);
+        }
+        if is_capture(start) {
+            return Err(ReadError::CaptureDisabled { name: name.into() });
+        }
+        let export = Export::detect(start);
+        if let Some(export @ (Export::Zeek | Export::Har | Export::Xes)) = export {
+            return read(&export);
+        }
+        let formats = self.formats.iter().map(|format| format as &dyn Reader);
+        let mut given = self.mappings.iter().map(|mapping| mapping as &dyn Reader).chain(formats);
+        // One that does not fit is tried all the same, since its error says why.
+        let unfit = match export {
+            Some(Export::Table | Export::Json) => self.mappings.first().map(|m| m as &dyn Reader),
+            Some(_) => None,
+            None => given.clone().next(),
+        };
+        let built_in = export.as_ref().map(|export| export as &dyn Reader);
+        match given.find(|reader| reader.recognises(start)).or(unfit).or(built_in) {
+            Some(reader) => read(reader),
+            None => Err(match text::lines_of(&text::preview(start)).next() {
+                Some(line) => {
+                    ReadError::UnknownKind { name: name.into(), excerpt: Secrets::excerpt(line) }
+                }
+                None => ReadError::Empty { name: name.into() },
+            }),
+        }
+    }
+}
+
+/// By the magic numbers of pcap, in microseconds and nanoseconds, and of pcapng.
+fn is_capture(start: &[u8]) -> bool {
+    start.first_chunk().is_some_and(|&magic| {
+        [u32::from_le_bytes(magic), u32::from_be_bytes(magic)]
+            .iter()
+            .any(|magic| matches!(magic, 0xA1B2_C3D4 | 0xA1B2_3C4D | 0x0A0D_0D0A))
+    })
+}
+
+impl fmt::Debug for Inputs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Inputs")
+            .field("readers", &self.readers.len())
+            .field("format_files", &(self.formats.len() + self.mappings.len()))
+            .field("names", &self.names)
+            .field("budget", &self.budget)
+            .finish()
+    }
+}

@@ -31,6 +31,8 @@ mod log;
 mod model;
 mod run;
 mod secrets;
+#[cfg(feature = "svg")]
+pub mod svg;
 mod system;
 mod traits;
 mod version;

@@ -23,6 +23,7 @@
 //! | add labels to any model | [`Rulebook::complete`] |
 //! | add labels to a learned system, and ask why | [`Rulebook::complete_system`] |
 //! | judge and report | [`Auditor`], [`Report`] |
+//! | compare with a saved audit, and accept findings | [`Report::compare_with`], [`Accepted`] |
 
 mod auditor;
 mod completion;
@@ -39,7 +40,10 @@ pub use auditor::{Auditor, audit};
 pub use completion::{CompletedLts, CompletedSystem, Explanation};
 pub use error::{AuditError, RuleError};
 pub use examples::FailedExample;
-pub use report::{ComponentReport, Evidence, Finding, Report, Verdict, WriteError};
+pub use report::{
+    Acceptance, Accepted, Change, Comparison, ComponentReport, Effect, Evidence, Finding, Gone,
+    Novelty, Peer, ReadError, Report, Verdict, WriteError,
+};
 pub use rules::{
     Condition, MeasureId, Property, Relation, Rule, Rulebook, Scope, Severity, Side, Stretch, Term,
 };

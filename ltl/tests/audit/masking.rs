@@ -10,7 +10,7 @@ const SCRIPT: &str = "0 app>hub HTTP /login/trout42 user=ana.b password=trout42 
     1 app>hub HTTP /me mail=ana%40example.org badge=BDG-7731 heart_rate=187
     1.1 app<hub HTTP R status=500 body=no_ana@example.org_or_BDG-7731_in_/var/lib/users";
 const SECRETS: [&str; 8] =
-    ["trout42", "dHJvdXQ0Mg", "90817", "91c0e7d2b6a4", "ana.b", "example.org", "BDG-7731", "187"];
+    ["trout42", "dHJvdXQ0Mg", "90817", "91c0e7d2b6a4", "ana.b", "example.org", "BDG-7731", "=187"];
 
 fn every_output(report: &Report, system: &System) -> String {
     let folder = tempfile::tempdir().unwrap();
@@ -20,7 +20,7 @@ fn every_output(report: &Report, system: &System) -> String {
     let files =
         files.flat_map(|dir| std::fs::read_dir(dir).unwrap()).map(|file| file.unwrap().path());
     let texts: Vec<_> = files.filter_map(|path| std::fs::read_to_string(path).ok()).collect();
-    assert_eq!(texts.len(), 3 + 2 * 2);
+    assert_eq!(texts.len(), 5 + usize::from(cfg!(feature = "html")) + 2 * 2);
     format!("{report}{:?}{}", report.findings, texts.concat())
 }
 

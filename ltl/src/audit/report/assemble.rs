@@ -1,12 +1,11 @@
 //! Putting a report together, with its findings ranked.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use lts::{Component, Secrets, Stop, System, Version};
 
-use super::{ComponentReport, Finding, Report, Verdict};
+use super::{ComponentReport, Finding, Report, Verdict, peers};
 use crate::audit::completion::{CompletedSystem, Move};
 use crate::audit::engine::Fact;
 use crate::audit::{Rulebook, Truth};
@@ -14,16 +13,21 @@ use crate::audit::{Rulebook, Truth};
 /// The predicate of messages whose content encryption hides.
 const OPAQUE: &str = "opaque";
 
-pub(in crate::audit) fn assemble(completed: CompletedSystem<'_>, findings: Vec<Finding>) -> Report {
+pub(in crate::audit) fn assemble(
+    completed: CompletedSystem<'_>,
+    mut findings: Vec<Finding>,
+) -> Report {
     let system = completed.recorded.system;
+    let peers = peers::of_all(&completed, &mut findings);
     let mut report = outline(system, &completed.secrets, findings);
-    for (entry, component) in report.components.iter_mut().zip(system.components()) {
+    for ((entry, component), peers) in
+        report.components.iter_mut().zip(system.components()).zip(peers)
+    {
+        entry.peers = Some(peers);
+        entry.event_labels = peers::event_labels(&completed, component);
         entry.encrypted_events = encrypted_events(&completed, component);
         entry.unused_predicates =
             completed.unused(component.id()).into_iter().map(str::to_owned).collect();
-    }
-    if let Cow::Owned(secrets) = &completed.secrets {
-        report.secrets = Some(secrets.clone());
     }
     for (entry, model) in report.components.iter_mut().zip(completed.into_models()) {
         entry.model = Some(model);
@@ -56,11 +60,15 @@ fn outline(system: &System, secrets: &Secrets, findings: Vec<Finding>) -> Report
     for unread in sources.iter_mut().flat_map(|source| &mut source.first_unread) {
         unread.excerpt = secrets.mask(&unread.excerpt).into_owned();
     }
+    for note in sources.iter_mut().flat_map(|source| &mut source.notes) {
+        *note = secrets.mask(note).into_owned();
+    }
     let components = system.components().iter().map(|component| {
         let others = component.dependencies().iter();
-        let mut depends_on: Vec<String> =
-            others.map(|(id, _)| log.component_name(id).into()).collect();
-        depends_on.sort_unstable();
+        let mut others: Vec<_> =
+            others.map(|(id, kind)| (log.component_name(id).to_owned(), kind)).collect();
+        others.sort_unstable();
+        let (depends_on, dependency_kinds) = others.into_iter().unzip();
         ComponentReport {
             name: component.name().to_owned(),
             label: log
@@ -69,6 +77,9 @@ fn outline(system: &System, secrets: &Secrets, findings: Vec<Finding>) -> Report
             states: component.model().state_count(),
             transitions: component.model().transition_count(),
             depends_on,
+            dependency_kinds,
+            peers: None,
+            event_labels: Vec::new(),
             events: component.traces().items().len(),
             encrypted_events: 0,
             unused_predicates: Vec::new(),
@@ -85,7 +96,9 @@ fn outline(system: &System, secrets: &Secrets, findings: Vec<Finding>) -> Report
         components: components.collect(),
         findings: rank(findings),
         dependencies_dot: system.dependencies_to_dot(),
-        secrets: None,
+        acceptances: Vec::new(),
+        comparison: None,
+        secrets: Some(secrets.clone()),
     }
 }
 

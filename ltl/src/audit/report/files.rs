@@ -1,13 +1,14 @@
-//! Writing a report to a folder.
+//! Writing a report to a folder, and reading one back.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use lts::{System, TransitionId};
 
 use super::{Report, Verdict};
+use crate::ParseError;
 
 /// A file of a report could not be written.
 #[derive(Debug, thiserror::Error)]
@@ -20,15 +21,59 @@ pub struct WriteError {
     pub source: io::Error,
 }
 
+/// A saved report or a list of accepted findings could not be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// The file could not be opened or decoded, or is too large.
+    #[error("cannot read {}: {source}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+    /// The text is not in the format.
+    #[error("{}: {source}", path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// The fault and its place.
+        source: ParseError,
+    },
+}
+
+const LARGEST_REPORT: u64 = 1 << 30;
+
 impl Report {
-    /// Writes `report.json`, `dependencies.dot`, and in `models/` each completed model as DOT, with
-    /// the paths of its findings in red, and as JSON. The folder is made if it is missing.
+    /// Loads a `report.json`, or the one in a folder. It has no models.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, ReadError> {
+        let path = path.as_ref();
+        let path = if path.is_dir() { path.join("report.json") } else { path.to_owned() };
+        serde_json::from_str(&read(&path, LARGEST_REPORT)?).map_err(|error| {
+            let (line, column) = (error.line(), error.column());
+            let text = error.to_string();
+            let cause = text.trim_end_matches(&format!(" at line {line} column {column}"));
+            let message = format!("not the report.json of an audit: {cause}");
+            ReadError::Invalid { path, source: ParseError { line, column, message } }
+        })
+    }
+
+    /// Writes `report.json`, `report.sarif`, `junit.xml`, `report.html` (with the feature `html`),
+    /// `dependencies.dot`, and in `models/` each completed model as DOT, with the paths of its
+    /// findings in red, and as JSON. The folder is made if it is missing.
     pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<(), WriteError> {
         let folder = folder.as_ref();
         write(&folder.join("report.json"), |out| {
             serde_json::to_writer_pretty(&mut *out, self)?;
             writeln!(out)
         })?;
+        let text =
+            |name, text: String| write(&folder.join(name), |out| out.write_all(text.as_bytes()));
+        text("report.sarif", self.to_sarif())?;
+        text("junit.xml", self.to_junit())?;
+        #[cfg(feature = "html")]
+        text("report.html", self.to_html())?;
         if !self.dependencies_dot.is_empty() {
             write(&folder.join("dependencies.dot"), |out| {
                 out.write_all(self.dependencies_dot.as_bytes())
@@ -66,6 +111,21 @@ fn file_name(index: usize, name: &str, ending: &str) -> String {
     let portable =
         |c: char| if c.is_ascii_alphanumeric() || matches!(c, '.' | '-') { c } else { '_' };
     format!("{}-{}.{ending}", index + 1, name.chars().take(64).map(portable).collect::<String>())
+}
+
+/// The text of a file in UTF-8, or in UTF-16 with a byte order mark.
+pub(super) fn read(path: &Path, limit: u64) -> Result<String, ReadError> {
+    let attempt = || {
+        let (file, mut text) = (File::open(path)?, String::new());
+        let refusal = || io::Error::other(format!("it is larger than {} MiB", limit >> 20));
+        if file.metadata()?.len() > limit {
+            return Err(refusal());
+        }
+        let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+        decoder.strip_bom(true).build(file).take(limit + 1).read_to_string(&mut text)?;
+        if text.len() as u64 > limit { Err(refusal()) } else { Ok(text) }
+    };
+    attempt().map_err(|source| ReadError::Io { path: path.into(), source })
 }
 
 fn write(

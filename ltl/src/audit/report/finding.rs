@@ -5,6 +5,7 @@ use std::fmt;
 use lts::{SourceId, TransitionId};
 use serde::{Deserialize, Serialize};
 
+use super::Change;
 use crate::audit::{MeasureId, Severity};
 
 /// What an audit can say of one measure and one component, the most urgent first.
@@ -51,6 +52,9 @@ pub struct Finding {
     pub property: String,
     /// What the measure asks.
     pub title: String,
+    /// Provisions of other standards that ask the same.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<String>,
     /// What is wrong, or why there is no more to say.
     pub summary: String,
     /// What to do; empty unless the verdict is `violated` or `suspected`.
@@ -59,6 +63,9 @@ pub struct Finding {
     pub occurrences: u64,
     /// The other components involved.
     pub peers: Vec<String>,
+    /// Whether the fault is in what the component received, and not in what it sent or did.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub received: bool,
     /// The protocol, where it is known.
     pub protocol: Option<String>,
     /// The names of the data involved.
@@ -69,7 +76,33 @@ pub struct Finding {
     pub path: Vec<TransitionId>,
     /// The events along that path.
     pub path_labels: Vec<String>,
+    /// Why it is tolerated, once [`Report::accept`](super::Report::accept) has found that it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<String>,
+    /// How it stands to an earlier audit, after [`Report::compare_with`](super::Report::compare_with).
+    /// `holds` and `not-exercised` have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    /// For `holds`, the peers and protocols that showed the trigger, on their way to the report.
+    #[serde(skip)]
+    pub(super) exercised: Vec<(String, String)>,
 }
+
+impl Finding {
+    /// Whether it asks for attention: it is `violated`, `suspected` or `unknown`.
+    pub(super) fn is_concern(&self) -> bool {
+        self.verdict <= Verdict::Unknown
+    }
+
+    /// What makes it the same fault in another audit. Peers and positions come and go.
+    pub(super) fn identity(&self) -> Identity<'_> {
+        let Self { measure, component, property, received, protocol, data, .. } = self;
+        (measure, component, property, *received, protocol.as_deref(), data)
+    }
+}
+
+pub(super) type Identity<'a> =
+    (&'a MeasureId, &'a str, &'a str, bool, Option<&'a str>, &'a [String]);
 
 /// A recorded event that a finding rests on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

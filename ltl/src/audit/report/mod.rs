@@ -1,17 +1,31 @@
 //! The result of an audit.
 
+mod accepted;
 mod assemble;
+mod comparison;
 mod files;
 mod finding;
+#[cfg(feature = "html")]
+mod html;
+mod junit;
+mod peers;
+mod prose;
+mod sarif;
 mod summary;
 mod wording;
 
-use lts::{Lts, Secrets, Source, Version};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use lts::{AtomId, DependencyKind, Lts, Secrets, Source, Version};
 use serde::{Deserialize, Serialize};
 
+pub use accepted::{Acceptance, Accepted, Effect};
 pub(super) use assemble::{assemble, unjudged};
-pub use files::WriteError;
+pub use comparison::{Change, Comparison, Gone, Novelty};
+pub use files::{ReadError, WriteError};
 pub use finding::{Evidence, Finding, Verdict};
+pub use peers::Peer;
 pub(super) use wording::{Wording, unknown};
 
 /// What an audit found. It displays as a summary, and serialises as `report.json`.
@@ -34,6 +48,12 @@ pub struct Report {
     /// At least one finding for each measure and component, the most urgent first. Those of one
     /// measure and component share their verdict.
     pub findings: Vec<Finding>,
+    /// The entries given to [`accept`](Self::accept), each with what it did.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub acceptances: Vec<(Acceptance, Effect)>,
+    /// What [`compare_with`](Self::compare_with) found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
     #[serde(skip)]
     dependencies_dot: String,
     #[serde(skip)]
@@ -54,6 +74,11 @@ pub struct ComponentReport {
     pub transitions: usize,
     /// The components that it depends on.
     pub depends_on: Vec<String>,
+    /// Why it depends on each of those, in the same order.
+    pub dependency_kinds: Vec<DependencyKind>,
+    /// What it does with each other component, and under its own name by itself. `None` if the
+    /// audit stopped before it could tell.
+    pub peers: Option<BTreeMap<String, Peer>>,
     /// How many events it took part in.
     pub events: usize,
     /// How many of those have content that encryption hides from the audit.
@@ -63,6 +88,9 @@ pub struct ComponentReport {
     /// Its completed model. It is not part of `report.json`.
     #[serde(skip)]
     pub model: Option<Lts>,
+    /// For each transition of the model, the label that is its event. Rules added the others.
+    #[serde(skip)]
+    event_labels: Vec<Option<AtomId>>,
 }
 
 impl Report {
@@ -72,13 +100,20 @@ impl Report {
         findings.find(|f| f.measure == measure && f.component == component).map(|f| f.verdict)
     }
 
-    /// The findings that the recorded events prove.
+    /// The findings that the recorded events prove, and that are not accepted.
     pub fn violations(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.verdict == Verdict::Violated)
+        self.findings
+            .iter()
+            .filter(|finding| finding.verdict == Verdict::Violated && finding.accepted.is_none())
     }
 
     /// The component with this name.
     pub fn component(&self, name: &str) -> Option<&ComponentReport> {
         self.components.iter().find(|component| component.name == name)
+    }
+
+    /// Text from outside the audit, which may quote one of its secrets.
+    fn mask(&self, text: &str) -> String {
+        self.secrets.as_ref().map_or(Cow::Borrowed(text), |secrets| secrets.mask(text)).into_owned()
     }
 }

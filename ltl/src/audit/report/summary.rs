@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Write};
 
+use super::prose::{Notice, titled, visible};
 use super::wording::{count, list};
 use super::{Finding, Report, Verdict};
 
@@ -14,7 +15,6 @@ struct Safe<T>(T);
 
 impl<T: Display> Display for Safe<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let visible = |c: char| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c };
         f.pad(&self.0.to_string().chars().map(visible).collect::<String>())
     }
 }
@@ -24,42 +24,50 @@ impl Display for Report {
         let (events, sessions) = (count(self.events, "event"), count(self.sessions, "session"));
         let components = count(self.components.len() as u64, "component");
         writeln!(f, "Audited {events} in {sessions}, between {components}.")?;
-        self.write_unread(f)?;
-        for verdict in [Verdict::Violated, Verdict::Suspected, Verdict::Unknown] {
-            let findings: Vec<_> = self.findings.iter().filter(|x| x.verdict == verdict).collect();
-            if !findings.is_empty() {
-                writeln!(f, "\n{} ({})", verdict.to_string().to_uppercase(), findings.len())?;
-            }
+        Self::write_notices(f, &self.input_notices())?;
+        let mut sections: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for finding in self.findings.iter().filter(|finding| finding.is_concern()) {
+            sections
+                .entry((finding.accepted.is_some(), finding.verdict))
+                .or_default()
+                .push(finding);
+        }
+        for ((is_accepted, verdict), mut findings) in sections {
+            let accepted = if is_accepted { ", ACCEPTED" } else { "" };
+            let verdict = verdict.to_string().to_uppercase();
+            writeln!(f, "\n{verdict}{accepted} ({})", findings.len())?;
+            // What is new must not be among those cut off.
+            findings.sort_by_key(|finding| finding.change);
             for finding in findings.iter().take(SHOWN) {
                 self.write_finding(f, finding)?;
             }
             write_rest(f, findings.len())?;
         }
+        Self::write_notices(f, &self.acceptance_notices())?;
+        Self::write_notices(f, &self.comparison_notices())?;
         self.write_components(f)?;
         self.write_measures(f)
     }
 }
 
 impl Report {
-    fn write_unread(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for source in self.sources.iter().filter(|source| source.unread > 0) {
-            let lines = count(source.unread, &source.unit.to_string());
-            writeln!(
-                f,
-                "\nThis audit is PARTIAL: {lines} of {} could not be read.",
-                Safe(&source.name)
-            )?;
-            for unread in &source.first_unread {
-                let (reason, excerpt) = (Safe(&unread.reason), Safe(&unread.excerpt));
-                writeln!(f, "  {} {}: {reason}: {excerpt}", source.unit, unread.position)?;
+    fn write_notices(f: &mut fmt::Formatter<'_>, notices: &[Notice]) -> fmt::Result {
+        for notice in notices {
+            writeln!(f, "\n{}", Safe(&notice.text))?;
+            for detail in notice.details.iter().take(SHOWN) {
+                writeln!(f, "  {}", Safe(detail))?;
             }
+            write_rest(f, notice.details.len())?;
         }
         Ok(())
     }
 
     fn write_finding(&self, f: &mut fmt::Formatter<'_>, finding: &Finding) -> fmt::Result {
         let Finding { measure, component, severity, title, .. } = finding;
-        writeln!(f, "\n  {} on {} [{severity}] {}", Safe(measure), Safe(component), Safe(title))?;
+        let component = self.component(component).map_or_else(|| component.clone(), titled);
+        let change = finding.change.map_or_else(String::new, |change| format!(", {change}"));
+        let (measure, component, title) = (Safe(measure), Safe(component), Safe(title));
+        writeln!(f, "\n  {measure} on {component} [{severity}{change}] {title}")?;
         write!(f, "    {}", Safe(&finding.summary))?;
         match finding.occurrences {
             0 | 1 => writeln!(f)?,
@@ -72,34 +80,32 @@ impl Report {
                 continue;
             }
             shown.push(message);
-            match evidence.source.and_then(|id| self.sources.get(id.index())) {
-                Some(source) if self.sources.len() > 1 => {
-                    write!(f, "    {}, {}", Safe(&source.name), source.unit)?;
-                }
-                Some(source) => write!(f, "    {}", source.unit)?,
-                None => write!(f, "    event")?,
-            }
-            writeln!(f, " {}: {}", evidence.position, Safe(message))?;
+            writeln!(f, "    {}: {}", Safe(self.place(evidence)), Safe(message))?;
         }
         if finding.verdict == Verdict::Suspected {
             writeln!(f, "    Path: {}", Safe(finding.path_labels.join(" → ")))?;
         }
-        if !finding.fix.is_empty() {
+        if let Some(reason) = &finding.accepted {
+            writeln!(f, "    Accepted: {}", Safe(reason))?;
+        } else if !finding.fix.is_empty() {
             writeln!(f, "    Fix: {}", Safe(&finding.fix))?;
+        }
+        if !finding.references.is_empty() {
+            writeln!(f, "    See {}.", Safe(finding.references.join("; ")))?;
         }
         Ok(())
     }
 
     fn write_components(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = &self.components[..self.components.len().min(SHOWN)];
-        let width = shown.iter().map(|c| c.name.chars().count().min(60)).fold(9, usize::max);
+        let width = shown.iter().map(|c| titled(c).chars().count().min(60)).fold(9, usize::max);
         writeln!(
             f,
             "\n{:width$}  events  encrypted  states  transitions  depends on",
             "COMPONENT"
         )?;
         for c in shown {
-            let (name, events, hidden) = (Safe(&c.name), c.events, c.encrypted_events);
+            let (name, events, hidden) = (Safe(titled(c)), c.events, c.encrypted_events);
             write!(
                 f,
                 "{name:width$}  {events:6}  {hidden:9}  {:6}  {:11}",

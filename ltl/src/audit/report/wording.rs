@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use lts::{Component, EventId, Log, Secrets, TransitionId};
 
-use super::{Evidence, Finding, Verdict};
+use super::{Evidence, Finding, Verdict, peers};
 use crate::audit::completion::CompletedSystem;
 use crate::audit::judge::{Fault, Group, GroupKey, Outcome};
 use crate::audit::rules::{Direction, Property, Scope};
@@ -31,15 +31,20 @@ fn plain(property: &Property, component: &Component, verdict: Verdict, summary: 
         severity: property.severity,
         property: property.name.clone(),
         title: property.title.clone(),
+        references: property.references.clone(),
         summary,
         fix: if needs_fix { property.fix.clone() } else { String::new() },
         occurrences: 0,
         peers: Vec::new(),
+        received: false,
         protocol: None,
         data: Vec::new(),
         evidence: Vec::new(),
         path: Vec::new(),
         path_labels: Vec::new(),
+        accepted: None,
+        change: None,
+        exercised: Vec::new(),
     }
 }
 
@@ -92,6 +97,7 @@ impl Wording<'_> {
         Finding {
             occurrences: group.occurrences,
             peers,
+            received: key.direction == Direction::In,
             protocol: protocol.map(str::to_owned),
             data: group.data.clone(),
             evidence: self.evidence(&group.events),
@@ -113,6 +119,7 @@ impl Wording<'_> {
         let summary = format!("On a path of the model that was never recorded: {problem}");
         Finding {
             peers,
+            received: direction == Some(Direction::In),
             protocol: protocol.map(str::to_owned),
             path: path.to_vec(),
             path_labels: self.labels(path),
@@ -133,7 +140,8 @@ impl Wording<'_> {
             let summary =
                 format!("`{}` holds, on {}.", property.name, count(outcome.exercised, noun));
             let finding = plain(property, component, Verdict::Holds, summary);
-            return Finding { occurrences: outcome.exercised, ..finding };
+            let exercised = peers::exercised(self.completed, property, component);
+            return Finding { occurrences: outcome.exercised, exercised, ..finding };
         }
         let program = self.completed.labelling.program;
         let quoted = |name: &str| format!("`{name}`");
@@ -206,11 +214,8 @@ impl Wording<'_> {
     }
 
     fn labels(&self, path: &[TransitionId]) -> Vec<String> {
-        let (model, program) =
-            (self.completed.model(self.component.id()), self.completed.labelling.program);
         let event = |&id: &TransitionId| {
-            let is_fact = |name: &str| program.predicate(name.trim_end_matches('?')).is_some();
-            let label = model.labels(id).min_by_key(|atom| is_fact(&atom.name));
+            let label = peers::event_label(self.completed, self.component, id);
             label.map_or_else(String::new, ToString::to_string)
         };
         path.iter().map(event).collect()

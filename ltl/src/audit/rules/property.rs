@@ -106,6 +106,8 @@ pub struct Property {
     pub measure: MeasureId,
     /// What the measure asks, in a few words.
     pub title: String,
+    /// Provisions of other standards that ask the same, such as `ETSI EN 303 645 5.1-5`.
+    pub references: Vec<String>,
     /// How much a violation matters.
     pub severity: Severity,
     /// What must hold, under the finite-trace semantics.
@@ -134,6 +136,7 @@ impl Property {
             name: name.to_owned(),
             measure: name.into(),
             title: name.to_owned(),
+            references: Vec::new(),
             severity: Severity::Medium,
             problem: format!("{{component}} breaks {}.", formula.formula()),
             formula,

@@ -4,9 +4,10 @@ use super::cursor::Cursor;
 use crate::audit::rules::{Property, Scope, Severity, Side};
 use crate::{ParseError, PropertyType};
 
+#[rustfmt::skip]
 pub(super) const CLAUSES: &[&str] = &[
     "measure", "title", "severity", "over", "only", "trigger", "proof", "formula", "cite",
-    "problem", "fix",
+    "problem", "fix", "reference",
 ];
 
 pub(super) fn parse(
@@ -20,12 +21,15 @@ pub(super) fn parse(
     };
     let mut property = Property::new(name, required("formula")?, required("trigger")?);
     for (index, &(keyword, mut body)) in clauses.iter().enumerate() {
-        if clauses[..index].iter().any(|(earlier, _)| *earlier == keyword) {
+        if keyword != "reference" && clauses[..index].iter().any(|(earlier, _)| *earlier == keyword)
+        {
             return Err(body.error(format!("`{keyword}` is given twice")));
         }
         match keyword {
             "measure" => property.measure = body.text("", "a reference")?.as_str().into(),
             "title" => property.title = sentence(&mut body),
+            "reference" if body.is_done() => return Err(body.expected("a provision")),
+            "reference" => property.references.push(sentence(&mut body)),
             "problem" => property.problem = sentence(&mut body),
             "fix" => property.fix = sentence(&mut body),
             "proof" => property.proof = Some(formula(&mut body)?),

@@ -1,0 +1,239 @@
+//! What changed since an earlier audit.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+
+use super::{ComponentReport, Finding, Peer, Report, Verdict};
+use crate::audit::MeasureId;
+
+/// With more earlier events than this for one peer, `*` matches only itself.
+const MOST_PATTERNS: usize = 2000;
+
+/// How a finding stands to an earlier audit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Change {
+    /// The earlier audit does not have it.
+    New,
+    /// It has a graver verdict than before, or another peer.
+    Worse,
+    /// The earlier audit has it too.
+    Known,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::New => "new",
+            Self::Worse => "worse",
+            Self::Known => "known",
+        })
+    }
+}
+
+/// What changed since an earlier audit, beside each [`Finding::change`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// Earlier faults whose property now holds, on traffic with the same peers and protocol.
+    pub fixed: Vec<Gone>,
+    /// Earlier faults that are absent, with nothing to show that they were mended.
+    pub no_longer_seen: Vec<Gone>,
+    /// The components that the earlier audit does not have.
+    pub new_components: Vec<String>,
+    /// The components that only the earlier audit has.
+    pub missing_components: Vec<String>,
+    /// The peers that a known component had not exchanged anything with.
+    pub new_peers: Vec<Novelty>,
+    /// The events that are new between a component and a known peer.
+    pub new_behaviour: Vec<Novelty>,
+    /// Whether peers and behaviour were compared. They are not if either audit stopped early.
+    pub behaviour_compared: bool,
+}
+
+/// A `violated` or `suspected` finding that only the earlier audit has.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Gone {
+    /// The measure.
+    pub measure: MeasureId,
+    /// The component.
+    pub component: String,
+    /// The verdict that it had.
+    pub verdict: Verdict,
+    /// What was wrong.
+    pub summary: String,
+    /// Why it counts as fixed, or does not.
+    pub reason: String,
+}
+
+/// Events between a component and a peer that the earlier audit does not have.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Novelty {
+    /// The component.
+    pub component: String,
+    /// The other end; the component again for internal events.
+    pub peer: String,
+    /// The events, as in [`Peer::behaviour`].
+    pub events: Vec<String>,
+}
+
+type Components<'a> = HashMap<&'a str, &'a ComponentReport>;
+
+impl Report {
+    /// Records what changed since `earlier`, in [`comparison`](Self::comparison) and in each
+    /// [`Finding::change`], so that every output shows it. Components are matched by name.
+    pub fn compare_with(&mut self, earlier: &Report) {
+        let mut before: HashMap<_, (Verdict, HashSet<&String>)> = HashMap::default();
+        for old in earlier.findings.iter().filter(|finding| finding.is_concern()) {
+            let (_, peers) =
+                before.entry(old.identity()).or_insert((old.verdict, HashSet::default()));
+            peers.extend(&old.peers);
+        }
+        let change = |finding: &Finding| match before.get(&finding.identity()) {
+            None => Change::New,
+            Some((verdict, _)) if finding.verdict < *verdict => Change::Worse,
+            Some((_, peers)) if finding.peers.iter().all(|peer| peers.contains(peer)) => {
+                Change::Known
+            }
+            Some(_) => Change::Worse,
+        };
+        let changes: Vec<_> =
+            self.findings.iter().map(|f| f.is_concern().then(|| change(f))).collect();
+        self.findings.iter_mut().zip(changes).for_each(|(finding, change)| finding.change = change);
+
+        let (now, then) = (self.components_by_name(), earlier.components_by_name());
+        let absent = |report: &Report, other: &Components<'_>| {
+            let names = report.components.iter().map(|component| &component.name);
+            names.filter(|name| !other.contains_key(name.as_str())).cloned().collect()
+        };
+        let mut comparison = Comparison {
+            new_components: absent(self, &then),
+            missing_components: absent(earlier, &now),
+            behaviour_compared: now.values().chain(then.values()).all(|c| c.peers.is_some()),
+            ..Comparison::default()
+        };
+        self.find_gone(earlier, &now, &mut comparison);
+        for component in &self.components {
+            let old = then.get(component.name.as_str()).and_then(|old| old.peers.as_ref());
+            if let (Some(peers), Some(old)) = (&component.peers, old) {
+                find_novelties(&component.name, peers, old, &mut comparison);
+            }
+        }
+        self.comparison = Some(comparison);
+    }
+
+    pub(super) fn components_by_name(&self) -> Components<'_> {
+        self.components.iter().map(|component| (component.name.as_str(), component)).collect()
+    }
+
+    fn find_gone(&self, earlier: &Report, now: &Components<'_>, comparison: &mut Comparison) {
+        let is_fault = |finding: &&Finding| finding.verdict <= Verdict::Suspected;
+        let remaining: HashSet<_> =
+            self.findings.iter().filter(is_fault).map(Finding::identity).collect();
+        let verdicts: HashMap<_, _> =
+            self.findings.iter().map(|f| ((&f.measure, &f.component), f.verdict)).collect();
+        for old in earlier.findings.iter().filter(is_fault) {
+            if remaining.contains(&old.identity()) {
+                continue;
+            }
+            let verdict = verdicts.get(&(&old.measure, &old.component));
+            let doubt = match (now.get(old.component.as_str()), verdict) {
+                (None, _) => Some("The component is not in this audit.".to_owned()),
+                (_, None) => Some("The measure is not in this audit.".to_owned()),
+                (Some(component), _) if is_disproved(old, component) => self
+                    .partial
+                    .then(|| "It holds in what was read, but this audit is partial.".to_owned()),
+                (_, Some(Verdict::Holds)) => Some(
+                    "The measure holds, but not on the traffic that had this fault.".to_owned(),
+                ),
+                (_, Some(Verdict::Violated | Verdict::Suspected)) => {
+                    Some("The measure now has another fault.".to_owned())
+                }
+                (_, Some(verdict)) => Some(format!("The measure is now {verdict}.")),
+            };
+            let list = if doubt.is_some() {
+                &mut comparison.no_longer_seen
+            } else {
+                &mut comparison.fixed
+            };
+            list.push(Gone {
+                measure: old.measure.clone(),
+                component: old.component.clone(),
+                verdict: old.verdict,
+                summary: self.mask(&old.summary),
+                reason: doubt.unwrap_or_else(|| format!("`{}` now holds.", old.property)),
+            });
+        }
+    }
+}
+
+/// Whether the property of a fault now holds with each of its peers, over the same protocol or one
+/// whose name extends it, as HTTPS does HTTP.
+fn is_disproved(old: &Finding, component: &ComponentReport) -> bool {
+    let before = old.protocol.as_deref().unwrap_or_default().to_ascii_lowercase();
+    let holds_with = |peer: &String| {
+        let protocols = component.peers.as_ref()?.get(peer)?.holds.get(&old.property)?;
+        protocols.iter().find(|now| now.to_ascii_lowercase().starts_with(&before))
+    };
+    !old.peers.is_empty() && old.peers.iter().all(|peer| holds_with(peer).is_some())
+}
+
+fn find_novelties(
+    component: &str,
+    peers: &BTreeMap<String, Peer>,
+    earlier: &BTreeMap<String, Peer>,
+    comparison: &mut Comparison,
+) {
+    let nothing = BTreeSet::new();
+    for (name, peer) in peers {
+        let old = earlier.get(name).map(|old| &old.behaviour);
+        let known = old.unwrap_or(&nothing);
+        let is_variant =
+            |event: &str| known.len() <= MOST_PATTERNS && known.iter().any(|old| agree(old, event));
+        let events: Vec<_> =
+            peer.behaviour.difference(known).filter(|event| !is_variant(event)).cloned().collect();
+        let is_new_peer = old.is_none() && name != component;
+        let list =
+            if is_new_peer { &mut comparison.new_peers } else { &mut comparison.new_behaviour };
+        if is_new_peer || !events.is_empty() {
+            list.push(Novelty { component: component.to_owned(), peer: name.clone(), events });
+        }
+    }
+}
+
+/// Whether two events differ only where one has `*`. Which values a model hides depends on how they
+/// vary in its log, so the same message may be `id=7` in one audit and `id=*` in the next.
+fn agree(a: &str, b: &str) -> bool {
+    let same_part = |a: &str, b: &str| match (a.split_once('='), b.split_once('=')) {
+        _ if a == b => true,
+        (Some((name, x)), Some((other, y))) if is_hidden(x) || is_hidden(y) => name == other,
+        _ => pairwise(a, b, &['/', ' ', '='], |x, y| fits(x, y) || fits(y, x)),
+    };
+    pairwise(a, b, &['(', ',', ')'], same_part)
+}
+
+fn is_hidden(value: &str) -> bool {
+    matches!(value, "*" | lts::Secrets::MASK)
+}
+
+fn pairwise(a: &str, b: &str, marks: &[char], same: impl Fn(&str, &str) -> bool) -> bool {
+    let mut others = b.split(marks);
+    a.split(marks).all(|x| others.next().is_some_and(|y| same(x, y))) && others.next().is_none()
+}
+
+/// A `*` inside a value stands for a number or an id, so it never fits a plain word.
+fn fits(pattern: &str, text: &str) -> bool {
+    let (Some(first), Some(last)) = (pattern.find('*'), pattern.rfind('*')) else {
+        return pattern == text;
+    };
+    let middle = text
+        .strip_prefix(&pattern[..first])
+        .and_then(|rest| rest.strip_suffix(&pattern[last + 1..]));
+    middle.is_some_and(|middle| middle.contains(|c: char| c.is_ascii_digit() || c == '*'))
+}

@@ -1,0 +1,114 @@
+//! What a component does with each peer: the part of an audit that a later one is compared with.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashSet};
+use lts::{Atom, AtomId, Component, TransitionId};
+use serde::{Deserialize, Serialize};
+
+use super::Finding;
+use crate::audit::completion::CompletedSystem;
+use crate::audit::{Property, Truth};
+use crate::{Letter, Monitor};
+
+/// What a component does with one other.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Peer {
+    /// Each distinct event as the model shows it, masked: `HTTP !PUT /relay(state=on)`.
+    pub behaviour: BTreeSet<String>,
+    /// The properties that hold and whose trigger this peer showed, each with the protocols.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub holds: BTreeMap<String, BTreeSet<String>>,
+}
+
+/// The peers of each component. It takes `exercised` out of the findings.
+pub(super) fn of_all(
+    completed: &CompletedSystem<'_>,
+    findings: &mut [Finding],
+) -> Vec<BTreeMap<String, Peer>> {
+    let components = completed.recorded.system.components();
+    let mut all: Vec<_> = components.iter().map(|c| behaviour(completed, c)).collect();
+    let index: HashMap<&str, usize> = components.iter().map(Component::name).zip(0..).collect();
+    for finding in findings {
+        for (peer, protocol) in std::mem::take(&mut finding.exercised) {
+            let peer = all[index[finding.component.as_str()]].entry(peer).or_default();
+            peer.holds.entry(finding.property.clone()).or_default().insert(protocol);
+        }
+    }
+    all
+}
+
+fn behaviour(completed: &CompletedSystem<'_>, component: &Component) -> BTreeMap<String, Peer> {
+    let (log, model) = (completed.recorded.system.log(), completed.model(component.id()));
+    let (mut peers, mut seen) = (BTreeMap::<String, Peer>::new(), HashSet::default());
+    for taken in &completed.moves[completed.moves_of(component.id())] {
+        if !seen.insert((taken.peer, taken.protocol, model.transition(taken.transition).labels)) {
+            continue;
+        }
+        let Some(event) = event_label(completed, component, taken.transition) else { continue };
+        let name = log.component_name(taken.peer);
+        let is_peer = |arg: &&String| matches!(arg.split_once('='), Some(("from" | "to", end)) if end == name);
+        let event = Atom::with_args(&event.name, event.args.iter().filter(|arg| !is_peer(arg)));
+        let text = format!("{} {event}", log.text(taken.protocol));
+        peers.entry(name.to_owned()).or_default().behaviour.insert(text.trim_start().to_owned());
+    }
+    peers
+}
+
+/// The peers and protocols of the events that show the trigger of `property` by themselves.
+pub(super) fn exercised(
+    completed: &CompletedSystem<'_>,
+    property: &Property,
+    component: &Component,
+) -> Vec<(String, String)> {
+    let Ok(mut monitor) = Monitor::new(property.trigger.formula()) else { return Vec::new() };
+    let (log, labelling) = (completed.recorded.system.log(), &completed.labelling);
+    let predicates: Vec<_> =
+        monitor.atoms().iter().map(|atom| labelling.program.predicate(&atom.name)).collect();
+    let (mut triggers, mut links) = (HashMap::default(), BTreeSet::new());
+    for taken in &completed.moves[completed.moves_of(component.id())] {
+        let is_trigger = *triggers.entry(taken.class).or_insert_with(|| {
+            let mut letter = Letter::default();
+            for (fact, how) in &labelling.class(taken.class).facts {
+                let is_it = |&atom: &usize| predicates[atom] == Some(fact.predicate);
+                if how.truth == Truth::Yes {
+                    (0..predicates.len()).filter(is_it).for_each(|atom| letter.insert(atom));
+                }
+            }
+            monitor.step(monitor.start(), &letter).is_ok_and(|state| monitor.accepts(state))
+        });
+        if is_trigger {
+            links.insert((log.component_name(taken.peer), log.text(taken.protocol)));
+        }
+    }
+    links.into_iter().map(|(peer, protocol)| (peer.to_owned(), protocol.to_owned())).collect()
+}
+
+/// The label of a completed transition that no rule added.
+pub(super) fn event_label<'a>(
+    completed: &'a CompletedSystem<'_>,
+    component: &Component,
+    id: TransitionId,
+) -> Option<&'a Atom> {
+    event_atom(completed, component, id).map(|atom| completed.model(component.id()).atom(atom))
+}
+
+pub(super) fn event_labels(
+    completed: &CompletedSystem<'_>,
+    component: &Component,
+) -> Vec<Option<AtomId>> {
+    let transitions = completed.model(component.id()).transitions();
+    transitions.map(|(id, _)| event_atom(completed, component, id)).collect()
+}
+
+fn event_atom(
+    completed: &CompletedSystem<'_>,
+    component: &Component,
+    id: TransitionId,
+) -> Option<AtomId> {
+    let (model, program) = (completed.model(component.id()), completed.labelling.program);
+    let is_fact = |name: &str| program.predicate(name.trim_end_matches('?')).is_some();
+    let atoms = model.label_set(model.transition(id).labels);
+    atoms.iter().find(|&&atom| !is_fact(&model.atom(atom).name)).or(atoms.first()).copied()
+}

@@ -37,6 +37,8 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod abstraction;
+#[cfg(feature = "pcap")]
+mod capture;
 mod channels;
 mod data;
 mod dependencies;
@@ -55,6 +57,8 @@ mod text;
 mod timing;
 
 pub use abstraction::{Abstraction, Visibility};
+#[cfg(feature = "pcap")]
+pub use capture::Capture;
 pub use dependencies::dependencies;
 pub use exports::{Export, Mapping};
 pub use format::{Format, FormatError};

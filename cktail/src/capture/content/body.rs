@@ -1,0 +1,90 @@
+//! A payload that arrives in pieces, of which a bounded part is kept.
+
+use std::io::Read;
+
+use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
+
+use super::{PROBE, cbor, is_text};
+use crate::capture::sink::Note;
+use crate::capture::wire::Wire;
+
+#[derive(Default)]
+pub(in crate::capture) struct Body {
+    bytes: Vec<u8>,
+    /// Whether it is worth keeping though it does not start as text.
+    is_container: bool,
+    is_sealed: bool,
+    is_cut: bool,
+}
+
+impl Body {
+    /// For a compressed or multipart body.
+    pub(in crate::capture) fn container() -> Self {
+        Self { is_container: true, ..Self::default() }
+    }
+
+    pub(in crate::capture) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub(in crate::capture) fn add(&mut self, data: &[u8], limit: usize) {
+        if self.is_sealed {
+            return;
+        }
+        let (before, room) = (self.bytes.len(), limit.saturating_sub(self.bytes.len()));
+        self.bytes.extend_from_slice(&data[..data.len().min(room)]);
+        let is_wanted =
+            || self.is_container || is_text(&self.bytes) || cbor::may_start(&self.bytes);
+        if data.len() > room {
+            (self.is_cut, self.is_sealed) = (is_wanted(), true);
+        } else if before < PROBE && self.bytes.len() >= PROBE {
+            self.is_sealed = !is_wanted();
+        }
+    }
+
+    /// Text goes on after a gap, on a new line. Anything else is of no use past one.
+    pub(in crate::capture) fn gap(&mut self) {
+        if self.is_container || !is_text(&self.bytes) {
+            self.is_sealed = true;
+        } else if !self.is_sealed && self.bytes.last().is_some_and(|&last| last != b'\n') {
+            self.bytes.push(b'\n');
+        }
+    }
+
+    /// Undoes an HTTP content coding. What comes out before any damage is kept.
+    pub(in crate::capture) fn decode(&mut self, coding: &str, wire: &mut Wire<'_>) {
+        let packed = &self.bytes[..];
+        let is_zlib =
+            |&header: &[u8; 2]| header[0] & 15 == 8 && u16::from_be_bytes(header) % 31 == 0;
+        let decoder: Box<dyn Read> = match &*coding.to_ascii_lowercase() {
+            _ if packed.is_empty() => return,
+            "gzip" | "x-gzip" => Box::new(MultiGzDecoder::new(packed)),
+            // RFC 9110 asks for the zlib wrapper, and notes that some servers leave it out.
+            "deflate" if packed.first_chunk().is_some_and(is_zlib) => {
+                Box::new(ZlibDecoder::new(packed))
+            }
+            "deflate" => Box::new(DeflateDecoder::new(packed)),
+            _ if is_text(packed) => return,
+            _ => return wire.note(Note::Compressed),
+        };
+        let (mut plain, limit) = wire.sink.inflate(packed.len(), |limit| {
+            let mut plain = Vec::new();
+            let _ = decoder.take((limit as u64).saturating_add(1)).read_to_end(&mut plain);
+            plain
+        });
+        if plain.is_empty() {
+            return wire.note(Note::Compressed);
+        }
+        self.is_cut = (self.is_cut || plain.len() > limit) && is_text(&plain);
+        plain.truncate(limit);
+        self.bytes = plain;
+    }
+
+    /// The bytes kept. Counts the body if text was cut from it.
+    pub(in crate::capture) fn finish(self, wire: &mut Wire<'_>) -> Vec<u8> {
+        if self.is_cut {
+            wire.note(Note::TextCut);
+        }
+        self.bytes
+    }
+}

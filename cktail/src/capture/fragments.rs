@@ -1,0 +1,108 @@
+//! Putting IP fragments back together.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use super::sink::{Sink, Stamp};
+
+const MAX_DATAGRAM: usize = 65_535;
+/// How many datagrams may wait for fragments.
+const MAX_WAITING: usize = 1024;
+/// The most fragments of one datagram. The smallest MTU of IPv4, 68, needs 1,366.
+const MAX_FRAGMENTS: usize = 2048;
+/// After this long an id may be in use again (RFC 8200, section 4.5).
+const TIMEOUT_NANOS: i64 = 60_000_000_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Datagram {
+    pub(super) from: IpAddr,
+    pub(super) to: IpAddr,
+    pub(super) protocol: u8,
+    pub(super) id: u32,
+}
+
+pub(super) struct Fragment<'a> {
+    pub(super) offset: usize,
+    pub(super) is_last: bool,
+    pub(super) data: &'a [u8],
+}
+
+#[derive(Default)]
+struct Partial {
+    first: Stamp,
+    bytes: Vec<u8>,
+    /// The start and end of each run of bytes that has come. Runs neither touch nor overlap.
+    runs: Vec<(usize, usize)>,
+    length: Option<usize>,
+}
+
+impl Partial {
+    /// Where fragments overlap, the first to come wins.
+    fn insert(&mut self, start: usize, data: &[u8]) {
+        let end = start + data.len();
+        self.bytes.resize(end.max(self.bytes.len()), 0);
+        let first = self.runs.partition_point(|run| run.1 < start);
+        let touched = first..self.runs.partition_point(|run| run.0 <= end);
+        let (mut at, mut merged) = (start, (start, end));
+        for (from, to) in self.runs.drain(touched).chain([(end, end)]) {
+            if at < from {
+                self.bytes[at..from].copy_from_slice(&data[at - start..from - start]);
+            }
+            at = at.max(to);
+            merged = (merged.0.min(from), merged.1.max(to));
+        }
+        self.runs.insert(first, merged);
+    }
+
+    fn give_up(&self, sink: &mut Sink) {
+        sink.skip(self.first.frame, "is a fragment of an IP packet whose rest is missing");
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Fragments(BTreeMap<Datagram, Partial>);
+
+impl Fragments {
+    /// Gives the payload of the datagram once it is whole.
+    pub(super) fn add(
+        &mut self,
+        datagram: Datagram,
+        fragment: Fragment<'_>,
+        stamp: Stamp,
+        sink: &mut Sink,
+    ) -> Result<Option<Vec<u8>>, &'static str> {
+        let end = fragment.offset + fragment.data.len();
+        if end > MAX_DATAGRAM {
+            return Err("is a fragment past the largest size of an IP packet");
+        }
+        if self.0.len() >= MAX_WAITING {
+            let mut frames = Vec::from_iter(self.0.values().map(|partial| partial.first.frame));
+            let median = *frames.select_nth_unstable(MAX_WAITING / 2).1;
+            let old = self.0.extract_if(.., |_, partial| partial.first.frame < median);
+            old.for_each(|(_, partial)| partial.give_up(sink));
+        }
+        let fresh = || Partial { first: stamp, ..Partial::default() };
+        let partial = self.0.entry(datagram).or_insert_with(fresh);
+        if stamp.nanos.saturating_sub(partial.first.nanos) > TIMEOUT_NANOS {
+            std::mem::replace(partial, fresh()).give_up(sink);
+        }
+        if partial.runs.len() >= MAX_FRAGMENTS {
+            return Err("is one fragment too many of an IP packet");
+        }
+        partial.insert(fragment.offset, fragment.data);
+        partial.length = partial.length.or(fragment.is_last.then_some(end));
+        Ok(match (partial.length, partial.runs[0]) {
+            (Some(length), (0, filled)) if filled >= length => {
+                let mut whole = std::mem::take(&mut partial.bytes);
+                whole.truncate(length);
+                self.0.remove(&datagram);
+                Some(whole)
+            }
+            _ => None,
+        })
+    }
+
+    pub(super) fn finish(self, sink: &mut Sink) {
+        self.0.values().for_each(|partial| partial.give_up(sink));
+    }
+}

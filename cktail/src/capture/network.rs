@@ -1,0 +1,198 @@
+//! From a frame, through IP, to TCP and UDP.
+
+use std::net::{IpAddr, SocketAddr};
+
+use etherparse::{
+    IpNumber, Ipv6ExtensionsSlice, Ipv6FragmentHeaderSlice, LaxIpSlice, TcpSlice, UdpHeaderSlice,
+};
+
+use super::bytes::Bytes;
+use super::file::Frame;
+use super::fragments::{Datagram, Fragment, Fragments};
+use super::link::{self, Carried};
+use super::reassembly::Segment;
+use super::sink::{Note, Sink, Stamp};
+use super::tcp::Connections;
+use super::udp::{Flows, Transport};
+
+/// How many IP headers one packet may have, in tunnels.
+const MAX_TUNNELS: u8 = 4;
+
+type Outcome = Result<(), &'static str>;
+
+/// The payload of an IP packet.
+#[derive(Clone, Copy)]
+struct Packet<'a> {
+    from: IpAddr,
+    to: IpAddr,
+    protocol: IpNumber,
+    payload: &'a [u8],
+    /// How many bytes the snap length took off its end.
+    missing: usize,
+    depth: u8,
+}
+
+#[derive(Default)]
+pub(super) struct Network {
+    fragments: Fragments,
+    connections: Connections,
+    flows: Flows,
+    stamp: Stamp,
+    is_cut: bool,
+}
+
+impl Network {
+    pub(super) fn read(&mut self, frame: &Frame<'_>, stamp: Stamp, sink: &mut Sink) {
+        (self.stamp, self.is_cut) = (stamp, frame.is_cut);
+        if frame.is_cut {
+            sink.note(Note::Snapped, stamp.frame);
+        }
+        let carried = link::open(frame.link, frame.data);
+        if let Some(Carried::UnknownLink) = carried {
+            let reason = format_args!("has link type {}, which is not supported", frame.link);
+            sink.skip(stamp.frame, reason);
+        } else if let Err(reason) = self.carried(carried, 0, sink) {
+            let cut = "is cut by the snap length before its payload can be read";
+            sink.skip(stamp.frame, if frame.is_cut { cut } else { reason });
+        }
+    }
+
+    pub(super) fn finish(self, sink: &mut Sink) {
+        self.fragments.finish(sink);
+        self.connections.finish(sink);
+        self.flows.finish(sink);
+    }
+
+    fn carried(&mut self, carried: Option<Carried<'_>>, depth: u8, sink: &mut Sink) -> Outcome {
+        match carried.ok_or("is too short for its link header")? {
+            Carried::Ip(packet) => self.ip(packet, depth + 1, sink),
+            Carried::Other | Carried::UnknownLink => Ok(()),
+        }
+    }
+
+    fn ip(&mut self, bytes: &[u8], depth: u8, sink: &mut Sink) -> Outcome {
+        const MALFORMED: &str = "has a malformed IP header";
+        if depth > MAX_TUNNELS {
+            return Err("is nested in too many tunnels");
+        }
+        let (ip, fault) = LaxIpSlice::from_slice(bytes).map_err(|_| MALFORMED)?;
+        let (from, to, payload) = (ip.source_addr(), ip.destination_addr(), ip.payload());
+        let stated = match &ip {
+            LaxIpSlice::Ipv4(ip) => usize::from(ip.header().total_len()),
+            LaxIpSlice::Ipv6(ip) => usize::from(ip.header().payload_length()) + 40,
+        };
+        let missing = stated.saturating_sub(bytes.len());
+        if missing > 0 && !self.is_cut {
+            return Err("is shorter than its IP header says");
+        }
+        let protocol = payload.ip_number;
+        let packet = Packet { from, to, protocol, payload: payload.payload, missing, depth };
+        if !payload.fragmented {
+            return if fault.is_some() { Err(MALFORMED) } else { self.transport(packet, sink) };
+        }
+        if missing > 0 {
+            return Err(MALFORMED);
+        }
+        let (protocol, id, fragment) = match &ip {
+            LaxIpSlice::Ipv4(ip) => {
+                let header = ip.header();
+                let offset = usize::from(header.fragments_offset().value()) * 8;
+                let fragment =
+                    Fragment { offset, is_last: !header.more_fragments(), data: packet.payload };
+                (protocol, header.identification().into(), fragment)
+            }
+            LaxIpSlice::Ipv6(_) => ipv6_fragment(&bytes[..stated]).ok_or(MALFORMED)?,
+        };
+        let datagram = Datagram { from, to, protocol: protocol.0, id };
+        let Some(whole) = self.fragments.add(datagram, fragment, self.stamp, sink)? else {
+            return Ok(());
+        };
+        let (protocol, payload) = if from.is_ipv6() {
+            let (_, protocol, payload) =
+                Ipv6ExtensionsSlice::from_slice(protocol, &whole).map_err(|_| MALFORMED)?;
+            (protocol, payload)
+        } else {
+            (protocol, &whole[..])
+        };
+        self.transport(Packet { protocol, payload, ..packet }, sink)
+    }
+
+    fn transport(&mut self, packet: Packet<'_>, sink: &mut Sink) -> Outcome {
+        let Packet { from, to, payload, missing, depth, .. } = packet;
+        let ends = |source, target| [SocketAddr::new(from, source), SocketAddr::new(to, target)];
+        let stamp = self.stamp;
+        match packet.protocol {
+            IpNumber::TCP => {
+                let tcp =
+                    TcpSlice::from_slice(payload).map_err(|_| "has a malformed TCP header")?;
+                let segment = Segment {
+                    sequence: tcp.sequence_number(),
+                    ack: tcp.ack().then(|| tcp.acknowledgment_number()),
+                    syn: tcp.syn(),
+                    fin: tcp.fin(),
+                    reset: tcp.rst(),
+                    data: tcp.payload(),
+                    missing,
+                    stamp,
+                };
+                let ends = ends(tcp.source_port(), tcp.destination_port());
+                self.connections.read(ends, segment, sink);
+            }
+            IpNumber::UDP => {
+                const MALFORMED: &str = "has a malformed UDP header";
+                let udp = UdpHeaderSlice::from_slice(payload).map_err(|_| MALFORMED)?;
+                let length = usize::from(udp.length());
+                if !(8..=payload.len() + missing).contains(&length) {
+                    return Err(MALFORMED);
+                }
+                let ends = ends(udp.source_port(), udp.destination_port());
+                let data = &payload[8..length.min(payload.len())];
+                self.flows.read(Transport::Udp, ends, data, stamp, sink);
+            }
+            IpNumber::ICMP | IpNumber::IPV6_ICMP => {
+                // Only echoes are messages between components.
+                let echoes = if from.is_ipv4() { [8, 0] } else { [128, 129] };
+                if from != to && payload.first().is_some_and(|kind| echoes.contains(kind)) {
+                    self.flows.read(Transport::Icmp, ends(0, 0), payload, stamp, sink);
+                }
+            }
+            IpNumber::ENCAPSULATING_SECURITY_PAYLOAD => {
+                self.flows.read(Transport::Esp, ends(0, 0), payload, stamp, sink);
+            }
+            IpNumber::IPV4 | IpNumber::IPV6 => return self.ip(payload, depth + 1, sink),
+            IpNumber::GRE => {
+                let carried = open_gre(payload).ok_or("has a kind of GRE that is not supported")?;
+                return self.carried(Some(carried), depth, sink);
+            }
+            // IGMP, no next header, EIGRP, OSPF, PIM and VRRP only run the network.
+            IpNumber(2 | 59 | 88 | 89 | 103 | 112) => {}
+            _ => return Err("has a transport protocol that is not supported"),
+        }
+        Ok(())
+    }
+}
+
+/// The library reads on past a fragment header, into what may be the middle of a payload.
+fn ipv6_fragment(packet: &[u8]) -> Option<(IpNumber, u32, Fragment<'_>)> {
+    let (mut next, mut rest) = (IpNumber(*packet.get(6)?), packet.get(40..)?);
+    while next != IpNumber::IPV6_FRAGMENTATION_HEADER {
+        let &[following, length] = rest.first_chunk()?;
+        (next, rest) = (IpNumber(following), rest.get((usize::from(length) + 1) * 8..)?);
+    }
+    let header = Ipv6FragmentHeaderSlice::from_slice(rest).ok()?;
+    let offset = usize::from(header.fragment_offset().value()) * 8;
+    let fragment = Fragment { offset, is_last: !header.more_fragments(), data: &rest[8..] };
+    Some((header.next_header(), header.identification(), fragment))
+}
+
+/// RFC 2784 and RFC 2890: a checksum, a key and a sequence number may follow the type.
+fn open_gre(payload: &[u8]) -> Option<Carried<'_>> {
+    let mut rest = Bytes(payload);
+    let (flags, ether_type) = (rest.u16()?, rest.u16()?);
+    rest.take(4 * (flags & 0xb000).count_ones() as usize)?;
+    match ether_type {
+        0x6558 => link::open(link::ETHERNET, rest.0),
+        0x0800 | 0x86dd => link::by_ether_type(ether_type, rest.0),
+        _ => None,
+    }
+}

@@ -1,0 +1,101 @@
+//! DNS, with its multicast forms, over UDP and TCP.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use lts::Kind;
+use simple_dns::rdata::RData;
+use simple_dns::{Packet, QTYPE};
+
+use super::{Context, Dissector, Guess, Step};
+use crate::capture::bytes::{Bytes, lossy};
+use crate::capture::wire::{Ends, Side, Wire};
+
+/// DNS, multicast DNS and LLMNR.
+pub(in crate::capture) const PORTS: [u16; 3] = [53, 5353, 5355];
+/// NetBIOS names have the same form and another meaning.
+const NETBIOS: u16 = 137;
+const MAX_ANSWERS: usize = 16;
+
+/// Who sent `data`, if it is DNS. Away from its ports that takes one question and few records.
+pub(in crate::capture) fn recognise(data: &[u8], ends: &Ends) -> Option<Side> {
+    let is_usual = matches!(data, [_, _, flags, _, 0, 1, 0, ..=64, 0, ..=32, 0, ..=32, ..] if flags & 0x78 == 0);
+    let is_likely = ends.has_port(&PORTS) || is_usual && !ends.has_port(&[NETBIOS]);
+    (is_likely && Packet::parse(data).is_ok()).then(|| sender(data))
+}
+
+fn sender(message: &[u8]) -> Side {
+    if message[2] & 0x80 == 0 { Side::Client } else { Side::Server }
+}
+
+pub(in crate::capture) fn read(data: &[u8], wire: &mut Wire<'_>) -> Option<()> {
+    let packet = Packet::parse(data).ok()?;
+    let is_query = sender(data) == Side::Client;
+    let (kind, label) =
+        if is_query { (Kind::Request, "query") } else { (Kind::Response, "response") };
+    let is_multicast = wire.ends.addresses[wire.side.peer()].ip().is_multicast();
+    let mut record = wire.record(kind, "DNS", label).one_way(is_query && is_multicast);
+    let asked =
+        packet.questions.first().map(|question| (question.qname.to_string(), question.qtype));
+    if let Some((name, kind)) = &asked {
+        let kind = match kind {
+            QTYPE::TYPE(kind) => format!("{kind:?}"),
+            other => format!("{other:?}"),
+        };
+        record = record.field("name", name).field("type", kind);
+    }
+    if !is_query {
+        record = record.field("rcode", format!("{:?}", packet.rcode()));
+        // Multicast DNS gives a service's address as an additional record.
+        let extra = packet.additional_records.iter().filter(|_| is_multicast);
+        for answer in packet.answers.iter().chain(extra).take(MAX_ANSWERS) {
+            let address: IpAddr = match &answer.rdata {
+                RData::A(a) => Ipv4Addr::from(a.address).into(),
+                RData::AAAA(aaaa) => Ipv6Addr::from(aaaa.address).into(),
+                RData::TXT(text) => {
+                    for (key, value) in text.iter_raw() {
+                        let pair = value.map_or(key.to_vec(), |value| [key, value].join(&b'='));
+                        record = record.detail("txt", lossy(&pair).into_owned());
+                    }
+                    continue;
+                }
+                _ => continue,
+            };
+            // The name that was asked for says more than the alias that it leads to.
+            let asked = asked.as_ref().filter(|_| !is_multicast);
+            let name = asked.map_or_else(|| answer.name.to_string(), |(name, _)| name.clone());
+            let address = address.to_string();
+            wire.sink.label(&address, &name);
+            record = record.detail("answer", address);
+        }
+    }
+    wire.push(record.exchange(packet.id().to_string()));
+    Some(())
+}
+
+pub(super) fn guess(data: &[u8], context: &Context<'_>) -> Guess {
+    if !context.is_open() {
+        return Guess::Unknown;
+    }
+    match Bytes(data).counted16().map(|message| recognise(message, context.ends)) {
+        Some(Some(sender)) => Guess::middle(Stream, Some(sender)),
+        Some(None) => Guess::Unknown,
+        None => Guess::too_short_if(context.is_first && context.ends.has_port(&PORTS)),
+    }
+}
+
+/// On TCP each message follows its length.
+struct Stream;
+
+impl Dissector for Stream {
+    fn read(&mut self, data: &[u8], wire: &mut Wire<'_>) -> Step {
+        let Some(message) = Bytes(data).counted16() else { return Step::Wait };
+        if read(message, wire).is_none() {
+            wire.skip("has a malformed DNS message");
+        }
+        Step::Took(2 + message.len())
+    }
+
+    fn resumes(&self, data: &[u8]) -> bool {
+        Bytes(data).counted16().is_some_and(|message| Packet::parse(message).is_ok())
+    }
+}

@@ -1,0 +1,87 @@
+//! DTLS (RFC 6347, RFC 9147): the records of a datagram.
+
+use super::Pace;
+use super::hello::{self, ALERT, CHANGE_CIPHER, CLIENT_HELLO, HANDSHAKE, SERVER_HELLO};
+use crate::capture::bytes::Bytes;
+use crate::capture::wire::{Side, Wire};
+
+const HELLO_VERIFY_REQUEST: u8 = 3;
+
+struct Record<'a> {
+    kind: u8,
+    epoch: u16,
+    body: &'a [u8],
+}
+
+impl<'a> Record<'a> {
+    fn parse(rest: &mut Bytes<'a>) -> Option<Self> {
+        let [kind @ 20..=26, 0xfe, 0xfd | 0xff, 0, epoch] = rest.array()? else { return None };
+        rest.take(6)?;
+        // A connection id (RFC 9146) of unknown length stands before the length of its record.
+        let body = if kind == 25 { rest.take(rest.0.len())? } else { rest.counted16()? };
+        Some(Self { kind, epoch: epoch.into(), body })
+    }
+}
+
+/// Whether `data` is DTLS, and who sent it if that shows.
+pub(in crate::capture) fn recognise(data: &[u8]) -> Option<Option<Side>> {
+    Some(match Record::parse(&mut Bytes(data))? {
+        Record { kind: HANDSHAKE, epoch: 0, body: [CLIENT_HELLO, ..] } => Some(Side::Client),
+        Record { kind: HANDSHAKE, epoch: 0, body: [SERVER_HELLO | HELLO_VERIFY_REQUEST, ..] } => {
+            Some(Side::Server)
+        }
+        _ => None,
+    })
+}
+
+#[derive(Default)]
+pub(in crate::capture) struct Dtls {
+    pace: Pace,
+    /// The fragments of a hello so far.
+    hellos: [Vec<u8>; 2],
+}
+
+impl Dtls {
+    pub(in crate::capture) fn held(&self) -> usize {
+        self.hellos.iter().map(Vec::len).sum()
+    }
+
+    pub(in crate::capture) fn read(&mut self, data: &[u8], wire: &mut Wire<'_>) -> Option<()> {
+        let mut rest = Bytes(data);
+        while let Some(&first) = rest.0.first() {
+            // The short header of version 1.3.
+            if first >> 5 == 1 {
+                self.pace.data("DTLS", wire);
+                break;
+            }
+            let record = Record::parse(&mut rest)?;
+            match (record.kind, record.epoch) {
+                (HANDSHAKE, 0) => self.handshake(Bytes(record.body), wire)?,
+                (ALERT, 0) => hello::push_alert("DTLS", record.body, wire),
+                (CHANGE_CIPHER | ALERT | HANDSHAKE, _) => {}
+                _ => self.pace.data("DTLS", wire),
+            }
+        }
+        Some(())
+    }
+
+    fn handshake(&mut self, mut rest: Bytes<'_>, wire: &mut Wire<'_>) -> Option<()> {
+        while let Some(kind) = rest.u8() {
+            let (length, _, offset, size) = (rest.u24()?, rest.u16()?, rest.u24()?, rest.u24()?);
+            let fragment = rest.take(size)?;
+            if kind == HELLO_VERIFY_REQUEST {
+                let record = wire.record(lts::Kind::Response, "DTLS", "HelloVerifyRequest");
+                wire.push(record.encrypted(true).exchange("hello"));
+            } else if matches!(kind, CLIENT_HELLO | SERVER_HELLO) {
+                let whole = &mut self.hellos[wire.side];
+                (offset <= whole.len() && length <= super::MAX_HEAD).then_some(())?;
+                whole.truncate(offset);
+                whole.extend_from_slice(fragment);
+                if whole.len() >= length {
+                    hello::push_hello("DTLS", kind, &std::mem::take(whole), wire);
+                }
+            }
+        }
+        Some(())
+    }
+}

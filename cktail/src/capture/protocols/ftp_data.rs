@@ -1,0 +1,85 @@
+//! FTP's data connections, which are known by the port that the control connection announces.
+
+use std::net::SocketAddr;
+
+use lts::Kind;
+
+use super::tls::{self, Tls};
+use super::{Dissector, Step};
+use crate::capture::content::{Body, text_or_hex};
+use crate::capture::sink::Stamp;
+use crate::capture::wire::{Side, Wire};
+
+/// A data connection to come. It keeps the components of its control connection.
+pub(in crate::capture) struct Announcement {
+    listener: Side,
+    names: [String; 2],
+}
+
+/// Takes the port from `a,b,c,d,high,low` or `|||port|`. The address is the sender's own, since
+/// behind NAT the stated one is not that of the capture.
+pub(super) fn announce(text: &str, wire: &mut Wire<'_>) {
+    let port = || {
+        if let Some(port) = text.rsplit('|').nth(1) {
+            return port.parse().ok();
+        }
+        let list = text.split(|c: char| !c.is_ascii_digit() && c != ',');
+        let mut numbers = list.rev().find(|run| run.matches(',').count() == 5)?.rsplit(',');
+        Some(u16::from_le_bytes([numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?]))
+    };
+    let Some(port) = port() else { return };
+    if wire.sink.announced.len() >= wire.sink.limits.max_flows {
+        wire.sink.announced.clear();
+    }
+    let address = SocketAddr::new(wire.ends.addresses[wire.side].ip(), port);
+    let announcement = Announcement { listener: wire.side, names: wire.ends.names.clone() };
+    wire.sink.announced.insert(address, announcement);
+}
+
+impl Announcement {
+    /// Who sent the first `data`, the names of both ends, and the reader.
+    pub(in crate::capture) fn open(
+        self,
+        is_from_listener: bool,
+        data: &[u8],
+    ) -> (Side, [String; 2], Box<dyn Dissector>) {
+        let sender = if is_from_listener { self.listener } else { self.listener.peer() };
+        match tls::starts_record(data) {
+            true => (sender, self.names, Box::new(Tls::default())),
+            false => (sender, self.names, Box::new(Transfer::default())),
+        }
+    }
+}
+
+/// A file or listing: one event that expects no response.
+#[derive(Default)]
+struct Transfer([Option<(Body, Stamp)>; 2]);
+
+impl Dissector for Transfer {
+    fn read(&mut self, data: &[u8], wire: &mut Wire<'_>) -> Step {
+        let (body, last) = self.0[wire.side].get_or_insert_default();
+        body.add(data, wire.max_text());
+        *last = wire.stamp;
+        Step::Took(data.len())
+    }
+
+    fn gap(&mut self, _: &[u8], _: usize, wire: &mut Wire<'_>) -> bool {
+        self.0[wire.side].iter_mut().for_each(|(body, _)| body.gap());
+        true
+    }
+
+    fn end(&mut self, _: &[u8], wire: &mut Wire<'_>) {
+        if let Some((body, last)) = self.0[wire.side].take() {
+            let wire = &mut wire.at(wire.side, last);
+            let body = body.finish(wire);
+            // A download is a response, or the server would seem to depend on its client.
+            let record = wire.record(wire.side.kind(), "FTP-DATA", "data");
+            let is_upload = wire.side.kind() == Kind::Request;
+            wire.push(record.one_way(is_upload).detail("payload", text_or_hex(&body)));
+        }
+    }
+
+    fn held(&self) -> usize {
+        self.0.iter().flatten().map(|(body, _)| body.bytes().len()).sum()
+    }
+}

@@ -1,0 +1,148 @@
+//! The head of an HTTP/1, RTSP or SSDP message, and the event that it makes.
+//!
+//! A strict parser would refuse RTSP, and also the very requests that an audit must see: those of
+//! sloppy devices, and injections with spaces or quotes in their targets.
+
+use std::borrow::Cow;
+
+use lts::{Kind, Record};
+
+use crate::capture::content::{Fields, with_parts, with_payload};
+use crate::capture::wire::Wire;
+
+const MAX_METHOD: usize = 20;
+/// A longer reason is free text, which goes into a detail and not into the label.
+const MAX_REASON: usize = 40;
+
+#[derive(Clone, Copy)]
+pub(super) enum Start<'a> {
+    Request { method: &'a str, target: &'a str },
+    Response { code: &'a str, reason: &'a str },
+}
+
+/// The protocol that a version names.
+fn protocol_of(version: &str) -> Option<&'static str> {
+    match version.as_bytes() {
+        [b'H', b'T', b'T', b'P', b'/', b'1', b'.', b'0'..=b'9'] => Some("HTTP"),
+        b"RTSP/1.0" | b"RTSP/2.0" => Some("RTSP"),
+        _ => None,
+    }
+}
+
+fn is_method(word: &[u8]) -> bool {
+    word.len() <= MAX_METHOD && word.iter().all(|byte| matches!(byte, b'A'..=b'Z' | b'-' | b'_'))
+}
+
+/// Whether the unfinished line `data` can still become a start line.
+pub(super) fn may_start(data: &[u8]) -> bool {
+    let first = data[..data.len().min(MAX_METHOD + 1)].split(|&byte| byte == b' ').next();
+    let first = first.unwrap_or_default();
+    let is_version = |name: &[u8]| first.starts_with(name) || name.starts_with(first);
+    let has_target = || match &data[first.len()..] {
+        [] | [b' '] => true,
+        [b' ', next, ..] => matches!(next, b'/' | b'*') || next.is_ascii_alphanumeric(),
+        _ => false,
+    };
+    !first.is_empty()
+        && (is_version(b"HTTP/") || is_version(b"RTSP/") || is_method(first) && has_target())
+}
+
+pub(super) fn start_line(line: &str) -> Option<(&'static str, Start<'_>)> {
+    let (first, rest) = line.trim_end().split_once(' ')?;
+    if let Some(protocol) = protocol_of(first) {
+        let (code, reason) = rest.split_once(' ').unwrap_or((rest, ""));
+        let is_code = code.len() == 3 && code.bytes().all(|byte| byte.is_ascii_digit());
+        return is_code.then_some((protocol, Start::Response { code, reason: reason.trim() }));
+    }
+    let (target, version) = rest.rsplit_once(' ')?;
+    let start = Start::Request { method: first, target: target.trim() };
+    (first.len() >= 3 && is_method(first.as_bytes())).then_some((protocol_of(version)?, start))
+}
+
+pub(super) struct Head<'a> {
+    pub(super) protocol: &'static str,
+    pub(super) start: Start<'a>,
+    headers: Vec<(&'a str, Cow<'a, str>)>,
+}
+
+impl<'a> Head<'a> {
+    pub(super) fn parse(text: &'a str) -> Option<Self> {
+        let mut lines = text.lines();
+        let (protocol, start) = start_line(lines.next()?)?;
+        let mut headers: Vec<(&str, Cow<'_, str>)> = Vec::with_capacity(12);
+        for line in lines.filter(|line| !line.is_empty()) {
+            match headers.last_mut() {
+                Some((_, value)) if line.starts_with([' ', '\t']) => {
+                    value.to_mut().extend([" ", line.trim_ascii()]);
+                }
+                _ => {
+                    let (name, value) = line.split_once(':').unwrap_or(("", line));
+                    headers.push((name.trim_ascii(), value.trim_ascii().into()));
+                }
+            }
+        }
+        Some(Self { protocol, start, headers })
+    }
+
+    pub(super) fn header(&self, wanted: &str) -> Option<&str> {
+        let mut headers = self.headers.iter();
+        headers.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| &**value)
+    }
+
+    pub(super) fn header_has(&self, name: &str, word: &str) -> bool {
+        self.header(name).is_some_and(|value| value.to_ascii_lowercase().contains(word))
+    }
+
+    pub(super) fn is_multipart(&self) -> bool {
+        self.header_has("content-type", "multipart/form-data")
+    }
+
+    pub(super) fn record<'r, 'w: 'r>(&'r self, body: &'r [u8], wire: &Wire<'w>) -> Record<'r> {
+        let mut record = match self.start {
+            Start::Request { method, target } => {
+                let (address, query) = target.split_once('?').unwrap_or((target, ""));
+                let (origin, path) = split_origin(address);
+                let record =
+                    wire.record(Kind::Request, self.protocol, [method, " ", path].concat());
+                let record = Fields::of_query(query).add_to(record.field("method", method));
+                let details = [("origin", origin), ("query", query)].into_iter();
+                let details = details.filter(|(_, value)| !value.is_empty());
+                details.fold(record, |record, (name, value)| record.detail(name, value))
+            }
+            Start::Response { code, reason } if (1..=MAX_REASON).contains(&reason.len()) => {
+                let label = [code, " ", reason].concat();
+                wire.record(Kind::Response, self.protocol, label).field("status", code)
+            }
+            Start::Response { code, reason } => {
+                let record = wire.record(Kind::Response, self.protocol, code).field("status", code);
+                if reason.is_empty() { record } else { record.detail("reason", reason) }
+            }
+        };
+        for (name, value) in self.headers.iter().filter(|(name, value)| !is_framing(name, value)) {
+            record = record.detail(*name, &**value);
+        }
+        match self.header("content-type") {
+            Some(content_type) if self.is_multipart() => with_parts(record, content_type, body),
+            _ => with_payload(record, "body", body),
+        }
+    }
+}
+
+/// Splits `rtsp://host/path` before its path.
+fn split_origin(address: &str) -> (&str, &str) {
+    let Some(scheme) = address.find("://").filter(|_| !address.starts_with('/')) else {
+        return ("", address);
+    };
+    address[scheme + 3..].find('/').map_or((address, "/"), |at| address.split_at(scheme + 3 + at))
+}
+
+/// Whether a header only frames or dates the message, and holds nothing but what it should. Left
+/// in, these would make every message distinct.
+fn is_framing(name: &str, value: &str) -> bool {
+    let is = |wanted: &str| name.eq_ignore_ascii_case(wanted);
+    if is("content-length") || is("cseq") {
+        return value.bytes().all(|byte| byte.is_ascii_digit());
+    }
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" ,:".contains(&byte);
+    is("date") && value.len() == 29 && value.ends_with(" GMT") && value.bytes().all(is_plain)
+}

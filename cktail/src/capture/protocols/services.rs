@@ -1,0 +1,78 @@
+//! The protocols that run a network and need no state: NTP, DHCP, SSDP and ICMP echoes.
+
+use lts::Kind;
+
+use super::http_head::{Head, Start, may_start};
+use crate::capture::bytes::{Bytes, lossy};
+use crate::capture::wire::{Side, Wire};
+
+/// Who sent `data`, if it is NTP (RFC 5905): a version, a mode, a stratum and a precision.
+pub(in crate::capture) fn ntp_sender(data: &[u8], has_port: bool) -> Option<Side> {
+    let &[first, stratum, _, precision, ..] = data else { return None };
+    let is_usual = data.len() == 48 && matches!(first & 0x3f, 0x1b | 0x1c | 0x23 | 0x24);
+    let is_plain = stratum <= 16 && (-32..=0).contains(&(precision as i8));
+    let is_ntp = if has_port { data.len() >= 48 } else { is_usual && is_plain };
+    is_ntp.then_some(if matches!(first & 7, 2 | 4) { Side::Server } else { Side::Client })
+}
+
+pub(in crate::capture) fn ntp(data: &[u8], wire: &mut Wire<'_>) -> Option<()> {
+    let record = match ntp_sender(data, true)? {
+        Side::Client => wire.record(Kind::Request, "NTP", "query").one_way(data[0] & 7 == 5),
+        Side::Server => wire.record(Kind::Response, "NTP", "response"),
+    };
+    wire.push(record.exchange("time"));
+    Some(())
+}
+
+/// Who sent `data`, if it is DHCP (RFC 2131).
+pub(in crate::capture) fn dhcp_sender(data: &[u8]) -> Option<Side> {
+    let has_cookie = data.get(236..240)? == b"\x63\x82\x53\x63";
+    has_cookie.then_some(if data[0] == 1 { Side::Client } else { Side::Server })
+}
+
+pub(in crate::capture) fn dhcp(data: &[u8], wire: &mut Wire<'_>) -> Option<()> {
+    const NAMES: [&str; 9] =
+        ["BOOTP", "DISCOVER", "OFFER", "REQUEST", "DECLINE", "ACK", "NAK", "RELEASE", "INFORM"];
+    let kind = dhcp_sender(data)?.kind();
+    let (mut rest, mut label) = (Bytes(&data[240..]), NAMES[0]);
+    while let Some(option @ ..=254) = rest.u8() {
+        if option != 0
+            && let (53, &[number]) = (option, rest.counted8()?)
+        {
+            label = NAMES.get(usize::from(number)).unwrap_or(&label);
+        }
+    }
+    wire.push(wire.record(kind, "DHCP", label).exchange(hex::encode(&data[4..8])));
+    Some(())
+}
+
+/// Who sent `data`, if it is HTTP in a datagram.
+pub(in crate::capture) fn ssdp_sender(data: &[u8]) -> Option<Side> {
+    let text = may_start(data).then(|| lossy(data))?;
+    let is_request = matches!(Head::parse(&text)?.start, Start::Request { .. });
+    Some(if is_request { Side::Client } else { Side::Server })
+}
+
+pub(in crate::capture) fn ssdp(data: &[u8], wire: &mut Wire<'_>) -> Option<()> {
+    let text = lossy(data);
+    let (head, body) = text.split_once("\r\n\r\n").unwrap_or((&text, ""));
+    let head = Head::parse(head)?;
+    let is_notice = match head.start {
+        Start::Request { method, .. } => {
+            method == "NOTIFY" || wire.ends.addresses[wire.side.peer()].ip().is_multicast()
+        }
+        Start::Response { .. } => false,
+    };
+    wire.push(head.record(body.as_bytes(), wire).protocol("SSDP").one_way(is_notice));
+    Some(())
+}
+
+pub(in crate::capture) fn echo(data: &[u8], wire: &mut Wire<'_>) -> Option<()> {
+    let id_and_number = hex::encode(data.get(4..8)?);
+    let record = match data[0] {
+        8 | 128 => wire.record(Kind::Request, "ICMP", "echo"),
+        _ => wire.record(Kind::Response, "ICMP", "echo reply"),
+    };
+    wire.push(record.exchange(id_and_number));
+    Some(())
+}

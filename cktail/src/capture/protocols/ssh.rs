@@ -1,0 +1,58 @@
+//! SSH (RFC 4253): a banner from each end, and then an encrypted channel.
+
+use super::{Context, Dissector, Guess, Opening, Pace, Step};
+use crate::capture::bytes::{line, lossy};
+use crate::capture::content::is_text;
+use crate::capture::wire::Wire;
+
+const MAX_BANNER: usize = 255;
+
+pub(super) fn guess(data: &[u8], context: &Context<'_>) -> Guess {
+    if matches!(data, [b'S', b'S', b'H', b'-', b'1' | b'2', b'.', ..]) {
+        // Either end may speak first.
+        Guess::Known(Box::new(Ssh::default()), Opening { sender: None, is_start: true })
+    } else if context.ends.midway && context.ends.has_port(&[22]) && !is_text(data) {
+        Guess::middle(Ssh { is_past_banner: [true; 2], ..Ssh::default() }, None)
+    } else {
+        Guess::too_short_if(b"SSH-2.".starts_with(data) || data == b"SSH-1")
+    }
+}
+
+#[derive(Default)]
+struct Ssh {
+    is_past_banner: [bool; 2],
+    pace: Pace,
+}
+
+impl Dissector for Ssh {
+    fn read(&mut self, data: &[u8], wire: &mut Wire<'_>) -> Step {
+        if !self.is_past_banner[wire.side] {
+            match line(data).filter(|(text, _)| is_text(text)) {
+                Some((text, length)) => {
+                    // A server may send other lines first.
+                    if let Some(banner) = lossy(text).strip_prefix("SSH-") {
+                        let (version, software) = banner.split_once('-').unwrap_or((banner, ""));
+                        let record =
+                            wire.record(wire.side.kind(), "SSH", "banner").exchange("banner");
+                        let record = record.field("version", format!("SSH {version}"));
+                        wire.push(record.detail("software", software).encrypted(true));
+                        self.is_past_banner[wire.side] = true;
+                    }
+                    return Step::Took(length);
+                }
+                None if data.len() < MAX_BANNER && is_text(data) => return Step::Wait,
+                None => self.is_past_banner[wire.side] = true,
+            }
+        }
+        self.pace.data("SSH", wire);
+        Step::Took(data.len())
+    }
+
+    fn gap(&mut self, _: &[u8], _: usize, _: &mut Wire<'_>) -> bool {
+        true
+    }
+
+    fn is_encrypted(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,288 @@
+//! WebSocket (RFC 6455), with compression (RFC 7692) and MQTT inside it.
+
+use flate2::{Decompress, FlushDecompress};
+use lts::Kind;
+
+use super::http_head::Head;
+use super::mqtt::Mqtt;
+use super::{Context, Dissector, Framer, Guess, Step, UNFINISHED};
+use crate::capture::bytes::Bytes;
+use crate::capture::content::{Body, is_text, with_payload};
+use crate::capture::sink::Note;
+use crate::capture::wire::{Side, Wire};
+
+const CONTINUATION: u8 = 0;
+const TEXT: u8 = 1;
+const BINARY: u8 = 2;
+const CLOSE: u8 = 8;
+const PING: u8 = 9;
+const PONG: u8 = 10;
+
+/// The memory of one decompressor.
+const INFLATER_SIZE: usize = 48 << 10;
+
+/// In a stream joined midway, a segment that is exactly one frame of text.
+pub(super) fn guess(data: &[u8], context: &Context<'_>) -> Guess {
+    let mut rest = Bytes(data);
+    match Frame::parse(&mut rest) {
+        Some(frame)
+            if context.ends.midway
+                && data[0] == 0x80 | TEXT
+                && frame.left == rest.0.len()
+                && frame.left >= 4
+                && is_text(&{ frame }.unmask(rest.0)) =>
+        {
+            let sender = if frame.mask.is_some() { Side::Client } else { Side::Server };
+            Guess::middle(WebSocket::default(), Some(sender))
+        }
+        _ => Guess::Unknown,
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Frame {
+    first: u8,
+    mask: Option<[u8; 4]>,
+    left: usize,
+}
+
+impl Frame {
+    fn parse(rest: &mut Bytes<'_>) -> Option<Self> {
+        let [first, second] = rest.array()?;
+        let left = match second & 0x7f {
+            126 => rest.u16()?.into(),
+            127 => usize::try_from(u64::from_be_bytes(rest.array()?)).unwrap_or(usize::MAX),
+            short => short.into(),
+        };
+        let mask = if second & 0x80 == 0 { None } else { Some(rest.array()?) };
+        Some(Self { first, mask, left })
+    }
+
+    fn opcode(&self) -> u8 {
+        self.first & 0x0f
+    }
+
+    fn is_valid(&self) -> bool {
+        let is_control = matches!(self.opcode(), CLOSE..=PONG) && self.left <= 125;
+        self.first & 0x30 == 0 && (self.opcode() <= BINARY || is_control)
+    }
+
+    fn unmask(&mut self, data: &[u8]) -> Vec<u8> {
+        let mask = self.mask.unwrap_or_default();
+        self.advance(data.len());
+        data.iter().enumerate().map(|(at, byte)| byte ^ mask[at % 4]).collect()
+    }
+
+    fn advance(&mut self, count: usize) {
+        self.left -= count;
+        self.mask.iter_mut().for_each(|mask| mask.rotate_left(count % 4));
+    }
+}
+
+struct Message {
+    opcode: u8,
+    is_compressed: bool,
+    body: Body,
+}
+
+#[derive(Default)]
+struct Half {
+    frame: Option<Frame>,
+    message: Option<Message>,
+    /// Kept between messages, since one may refer to those before it.
+    inflater: Option<Decompress>,
+    /// Whether the decompressor has missed something, so that its output would be wrong.
+    is_out_of_step: bool,
+}
+
+impl Half {
+    fn inflate(&mut self, packed: &[u8], wire: &mut Wire<'_>) -> Vec<u8> {
+        if self.is_out_of_step {
+            wire.note(Note::Compressed);
+            return Vec::new();
+        }
+        let inflater = self.inflater.get_or_insert_with(|| Decompress::new(false));
+        let packed = [packed, b"\0\0\xff\xff"].concat();
+        let start = inflater.total_in();
+        let (mut plain, limit) = wire.sink.inflate(packed.len(), |limit| {
+            let mut plain = Vec::new();
+            while plain.len() == plain.capacity() && plain.len() <= limit {
+                plain.reserve(plain.len().max(1024));
+                let rest = &packed[(inflater.total_in() - start) as usize..];
+                match inflater.decompress_vec(rest, &mut plain, FlushDecompress::Sync) {
+                    Ok(flate2::Status::StreamEnd) => {
+                        inflater.reset(false);
+                        break;
+                    }
+                    Ok(_) => {}
+                    Err(_) => {
+                        self.is_out_of_step = true;
+                        break;
+                    }
+                }
+            }
+            plain
+        });
+        if self.is_out_of_step {
+            wire.note(Note::Compressed);
+        } else if plain.len() > limit {
+            wire.note(Note::TextCut);
+            self.is_out_of_step = true;
+        }
+        plain.truncate(limit);
+        plain
+    }
+}
+
+#[derive(Default)]
+pub(super) struct WebSocket {
+    halves: [Half; 2],
+    mqtt: Option<Framer>,
+    /// How many messages the client has sent. The server's are taken to answer the latest.
+    asked: u64,
+}
+
+impl WebSocket {
+    /// The reader for what follows the response `head`, if that opens a WebSocket.
+    pub(super) fn after(head: &Head<'_>) -> Option<Box<dyn Dissector>> {
+        let is_mqtt = head.header_has("sec-websocket-protocol", "mqtt");
+        let mqtt = is_mqtt.then(|| Framer::new(Box::new(Mqtt::default())));
+        let dissector = Box::new(Self { mqtt, ..Self::default() });
+        head.header_has("upgrade", "websocket").then_some(dissector)
+    }
+
+    fn begin(&mut self, data: &[u8], wire: &mut Wire<'_>) -> Step {
+        let mut rest = Bytes(data);
+        let Some(mut frame) = Frame::parse(&mut rest) else { return Step::Wait };
+        let half = &mut self.halves[wire.side];
+        if !frame.is_valid() || frame.opcode() == CONTINUATION && half.message.is_none() {
+            return Step::Lost("has a malformed WebSocket frame");
+        }
+        if frame.opcode() >= CLOSE {
+            let Some(payload) = rest.take(frame.left) else { return Step::Wait };
+            push_control(frame.opcode(), &frame.unmask(payload), wire);
+            return Step::Took(data.len() - rest.0.len());
+        }
+        if frame.opcode() != CONTINUATION {
+            self.finish(wire);
+            let is_compressed = frame.first & 0x40 != 0;
+            let body = if is_compressed { Body::container() } else { Body::default() };
+            let message = Message { opcode: frame.opcode(), is_compressed, body };
+            self.halves[wire.side].message = Some(message);
+        }
+        self.go_on(frame, wire);
+        Step::Took(data.len() - rest.0.len())
+    }
+
+    fn go_on(&mut self, frame: Frame, wire: &mut Wire<'_>) {
+        self.halves[wire.side].frame = (frame.left > 0).then_some(frame);
+        if frame.left == 0 && frame.first & 0x80 != 0 {
+            self.finish(wire);
+        }
+    }
+
+    fn finish(&mut self, wire: &mut Wire<'_>) {
+        let half = &mut self.halves[wire.side];
+        let Some(Message { opcode, is_compressed, body }) = half.message.take() else { return };
+        let mut payload = body.finish(wire);
+        if is_compressed {
+            let is_whole = payload.len() < wire.max_text();
+            payload = half.inflate(&payload, wire);
+            half.is_out_of_step |= !is_whole;
+        }
+        if let Some(mqtt) = &mut self.mqtt {
+            if !payload.is_empty() {
+                mqtt.read(&payload, wire);
+            }
+            return;
+        }
+        self.asked += u64::from(wire.side == Side::Client);
+        let label = if opcode == TEXT { "text" } else { "binary" };
+        let record = wire.record(wire.side.kind(), "WebSocket", label);
+        wire.push(with_payload(record, "payload", &payload).exchange(self.asked.to_string()));
+    }
+}
+
+fn push_control(opcode: u8, payload: &[u8], wire: &mut Wire<'_>) {
+    let record = match (opcode, payload) {
+        (PING, _) => wire.record(Kind::Request, "WebSocket", "ping").exchange("ping"),
+        (PONG, _) => wire.record(Kind::Response, "WebSocket", "pong").exchange("ping"),
+        (_, &[high, low, ref reason @ ..]) => {
+            let record = wire.record(Kind::Request, "WebSocket", "close").one_way(true);
+            let code = u16::from_be_bytes([high, low]).to_string();
+            with_payload(record.field("close_code", code), "payload", reason)
+        }
+        _ => wire.record(Kind::Request, "WebSocket", "close").one_way(true),
+    };
+    wire.push(record);
+}
+
+impl Dissector for WebSocket {
+    fn read(&mut self, data: &[u8], wire: &mut Wire<'_>) -> Step {
+        let half = &mut self.halves[wire.side];
+        let (Some(mut frame), Some(message)) = (half.frame, &mut half.message) else {
+            return self.begin(data, wire);
+        };
+        let plain = frame.unmask(&data[..frame.left.min(data.len())]);
+        match &mut self.mqtt {
+            Some(mqtt) if !message.is_compressed => drop(mqtt.read(&plain, wire)),
+            _ => message.body.add(&plain, wire.max_text()),
+        }
+        self.go_on(frame, wire);
+        Step::Took(plain.len())
+    }
+
+    fn resumes(&self, data: &[u8]) -> bool {
+        let mut rest = Bytes(data);
+        while let Some(frame) = Frame::parse(&mut rest) {
+            let is_whole = frame.first & 0x80 != 0 && frame.opcode() != CONTINUATION;
+            if !(frame.is_valid() && is_whole) || rest.take(frame.left).is_none() {
+                return false;
+            }
+            if rest.0.is_empty() {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn gap(&mut self, _: &[u8], length: usize, wire: &mut Wire<'_>) -> bool {
+        let half = &mut self.halves[wire.side];
+        let frame = half.frame.take().filter(|frame| frame.left >= length);
+        if let Some(message) = &mut half.message {
+            message.body.gap();
+        }
+        if let Some(mqtt) = &mut self.mqtt {
+            // Only inside a frame is it known how much of the gap is MQTT.
+            mqtt.gap(frame.map_or(usize::MAX, |_| length), wire);
+        }
+        match frame {
+            Some(mut frame) => {
+                frame.advance(length);
+                self.go_on(frame, wire);
+            }
+            None => self.finish(wire),
+        }
+        self.halves[wire.side].is_out_of_step = true;
+        frame.is_some()
+    }
+
+    fn end(&mut self, partial: &[u8], wire: &mut Wire<'_>) {
+        if !partial.is_empty() {
+            wire.skip(UNFINISHED);
+        }
+        if self.halves[wire.side].message.is_some() {
+            wire.note(Note::Unfinished);
+            self.finish(wire);
+        }
+        self.mqtt.iter_mut().for_each(|mqtt| mqtt.end(wire));
+    }
+
+    fn held(&self) -> usize {
+        let of_half = |half: &Half| {
+            half.message.as_ref().map_or(0, |message| message.body.bytes().len())
+                + half.inflater.as_ref().map_or(0, |_| INFLATER_SIZE)
+        };
+        self.halves.iter().map(of_half).sum::<usize>() + self.mqtt.as_ref().map_or(0, Framer::held)
+    }
+}

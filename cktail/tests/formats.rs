@@ -25,6 +25,19 @@ fn describe(format: &str, line: &str) -> String {
 }
 
 #[test]
+fn a_request_for_a_path_takes_the_protocol_of_its_server() {
+    let text = "Host=a Dest=web Uri=/x\nHost=a Dest=box Uri=/x\nHost=a Dest=mute Uri=/x
+Host=web Dest=a HTTP/1.1 status=200\nHost=box Dest=a response=ok\nHost=a Dest=web Uri=/y";
+    let log = read(r"-r (?<param1>\S+) (?<param2>\S+) (?<param3>.+)", text);
+    let events = log.events().iter();
+    let read = events.map(|e| (e.position.number, log.text(log.message(e.message).protocol)));
+    assert_eq!(
+        Vec::from_iter(read),
+        [(1, "HTTP"), (2, ""), (3, ""), (4, "HTTP"), (5, ""), (6, "HTTP")]
+    );
+}
+
+#[test]
 fn the_first_whole_match_wins_and_then_the_longest_part() {
     let format = "-r (?<label>\\w+)\n-r (?<label>\\w+) (?<a>\\w+)\n-r (?<label>\\w+) (?<b>\\w+?)";
     assert_eq!(describe(format, "go on"), "system>system  go | a=on");

@@ -40,6 +40,33 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
     Some(end.map_or((text, ""), |end| (&text[..end], &text[end + 1..])))
 }
 
+/// The virtual host, the client and the user, from what stands before the time.
+fn parties(text: &str) -> Option<(Option<&str>, &str, &str)> {
+    // A user's name may have spaces, so words are counted only if no `-` stands for the identity.
+    let (before, user) = match text.split_once(" - ") {
+        Some((before, user)) if !user.trim().is_empty() => (before, Some(user)),
+        _ => (text, None),
+    };
+    // Docker Compose and syslog put a prefix before each line.
+    let before =
+        [" | ", ": "].iter().fold(before, |text, end| text.rsplit(end).next().unwrap_or(text));
+    let is_host = |word: &&str| word.contains(['.', ':']) || *word == "localhost";
+    let words: Vec<_> = before.split_whitespace().take(16).collect();
+    Some(match (&words[..], user) {
+        // The addresses of X-Forwarded-For, of which the first is the client's.
+        ([first, ..], Some(user)) if first.ends_with(',') => {
+            (None, first.trim_end_matches(','), user)
+        }
+        (&[client], Some(user)) => (None, client, user),
+        (&[host, client], Some(user)) | (&[host, client, _, user], None) => {
+            (Some(host), client, user)
+        }
+        // lighttpd has the virtual host in place of the identity.
+        (&[client, second, user], None) => (Some(second).filter(is_host), client, user),
+        _ => return None,
+    })
+}
+
 impl<'a> Entry<'a> {
     fn parse(line: &'a str) -> Option<Self> {
         let mut closings = line.match_indices(']').map(|(at, _)| at);
@@ -51,21 +78,8 @@ impl<'a> Entry<'a> {
         let (referer, rest) = quoted(rest).unwrap_or(("", rest));
         let (agent, rest) = quoted(rest).unwrap_or(("", rest));
 
-        // Docker Compose puts the name of the service and a bar before each line.
-        let who = who.split_once(" | ").map_or(who, |(_, who)| who);
-        let (first, after_first) = word(who);
-        let (second, after_second) = word(after_first);
-        let (third, after_third) = word(after_second);
-        // A user's name may have spaces, so the words cannot just be counted.
-        let (virtual_host, client, user) = if second == "-" || after_third.trim().is_empty() {
-            (None, first, after_second)
-        } else if first.ends_with(',') {
-            // The addresses of X-Forwarded-For, of which the first is the client's.
-            (None, first.trim_end_matches(','), who.split_once(" - ")?.1)
-        } else {
-            (Some(first), second, after_third)
-        };
-        (!third.is_empty() && status.len() == 3 && text::is_number(status)).then(|| Self {
+        let (virtual_host, client, user) = parties(who)?;
+        (status.len() == 3 && text::is_number(status)).then(|| Self {
             virtual_host,
             client,
             user: given(user.trim()),

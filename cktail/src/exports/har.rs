@@ -1,6 +1,7 @@
 //! HTTP Archives, versions 1.1 and 1.2.
 
 use std::io::Read;
+use std::net::IpAddr;
 use std::sync::LazyLock;
 
 use lts::{Record, Timestamp};
@@ -18,7 +19,7 @@ use crate::{ReadError, is_one_of};
 /// The one who made the requests, whose address an archive does not give.
 const CLIENT: &str = "client";
 /// How much of a body rules get to see.
-const MAX_BODY_BYTES: usize = 64 << 10;
+const MAX_BODY_BYTES: usize = 1 << 20;
 
 #[derive(Deserialize)]
 struct Archive<'a> {
@@ -84,11 +85,21 @@ impl Entry<'_> {
             sink.remark("start an entry that the browser served by itself, which is no message");
             return Ok(());
         }
-        let (host, _) = messages::split_port(target.authority);
+        let (host, port) = messages::split_port(target.authority);
         let address = entry["serverIPAddress"].as_str().map(|text| messages::split_port(text).0);
-        let server = address.filter(|address| !address.is_empty()).unwrap_or(host);
-        if server != host {
+        let address = address.filter(|address| !address.is_empty()).unwrap_or(host);
+        // Servers on the browser's own machine differ only by their ports.
+        let is_local =
+            address == "localhost" || address.parse().is_ok_and(|a: IpAddr| a.is_loopback());
+        let server = port.filter(|_| is_local).map(|port| messages::endpoint(address, port));
+        let server = server.as_deref().unwrap_or(address);
+        if address != host {
             sink.log.label_component(server, host);
+        }
+        let (request, response) = (&entry["request"], &entry["response"]);
+        let bodies = [&request["postData"]["text"], &response["content"]["text"]];
+        if bodies.iter().any(|text| text.as_str().is_some_and(|t| t.len() > MAX_BODY_BYTES)) {
+            sink.remark("start an entry with a body of which only the first 1 MiB was read");
         }
         let connection = json::scalar(&entry["connection"]).map(|id| sink.scoped(id));
         let mut push = |record: Record, time| {
@@ -99,7 +110,6 @@ impl Entry<'_> {
         };
         let protocol = if target.is_secure() { "HTTPS" } else { "HTTP" };
 
-        let (request, response) = (&entry["request"], &entry["response"]);
         let mut record =
             with_headers(target.request(CLIENT, server, self.method), request, "Cookie");
         record = match body(&request["postData"]["text"]) {
@@ -116,7 +126,8 @@ impl Entry<'_> {
         let record = with_headers(record, response, "Set-Cookie");
         let record = with_details(record, [("body", body(&response["content"]["text"]))]);
         // The duration of a WebSocket is that of all its frames, which come after the response.
-        let millis = entry["time"].as_f64().filter(|_| status != "101").unwrap_or(0.0);
+        let millis = json::scalar(&entry["time"]).filter(|_| status != "101");
+        let millis: f64 = millis.and_then(|text| text.parse().ok()).unwrap_or(0.0);
         push(record.protocol(protocol).exchange(&*self.id), times::after(time, millis / 1e3))?;
 
         for frame in entry["_webSocketMessages"].as_array().into_iter().flatten() {

@@ -93,11 +93,11 @@ fn flatten<'a>(value: &'a Value, path: &mut String, rows: &mut Rows, cells: &mut
         Value::Object(members) => {
             for (key, member) in members {
                 let length = path.len();
-                // Beyond this no name means anything, and each leaf would repeat all of it.
-                let key = &key[..key.floor_char_boundary(256usize.saturating_sub(length))];
                 if path.starts_with(TSHARK_LAYERS) && key.contains('.') && !member.is_object() {
                     flatten(member, &mut key.to_owned(), rows, cells);
                 } else {
+                    // Beyond this no name means anything, and each leaf would repeat all of it.
+                    let key = &key[..key.floor_char_boundary(256usize.saturating_sub(length))];
                     path.extend([if length == 0 { "" } else { "." }, key]);
                     flatten(member, path, rows, cells);
                     path.truncate(length);

@@ -34,7 +34,7 @@ static CONNECTED: LazyLock<Regex> = LazyLock::new(|| {
 });
 static CLOSED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(?:Client|Socket error on client|Bad socket read/write on client) (.+?)(?: \[\S+\])?(?:[,:]? (disconnect.*|closed its.*|has exceeded.*|already connected.*|been disconnected.*)|: (.*))$",
+        r"^(?:Client|Socket error on client|Bad socket read/write on client) (.+?)(?: \[(\S+)\])?(?:[,:]? (disconnect.*|closed its.*|has exceeded.*|already connected.*|been disconnected.*)|: (.*))$",
     )
 });
 
@@ -64,6 +64,7 @@ pub(super) fn recognises(text: &str) -> bool {
 
 pub(super) fn read(sink: &mut Sink, input: &mut dyn Read) -> Result<(), ReadError> {
     let (mut broker, mut times) = (Broker::default(), Times::default());
+    let mut shows_packets = false;
     sink.each_line(input, |sink, line| {
         let tidied = text::tidy(line);
         let (time, message) = split(tidied.as_deref().unwrap_or(line));
@@ -77,8 +78,12 @@ pub(super) fn read(sink: &mut Sink, input: &mut dyn Read) -> Result<(), ReadErro
                 return Ok(());
             }
         }
+        shows_packets |= message.starts_with("Sending ");
         broker.line(sink, message)
     })?;
+    if !shows_packets {
+        sink.note("It shows connections but no packets, so what clients were served is not known. Mosquitto logs packets with `log_type all`.");
+    }
     broker.flush(sink)
 }
 
@@ -165,8 +170,13 @@ impl Broker {
         } else if let Some(found) =
             CLOSED.captures(message).filter(|f| !f[1].starts_with("connection from"))
         {
-            let reason = found.get(2).or(found.get(3)).map_or("", |reason| reason.as_str());
-            self.closed(sink, &found[1], reason.trim_end_matches('.'))
+            let reason = found.get(3).or(found.get(4)).map_or("", |reason| reason.as_str());
+            self.closed(
+                sink,
+                &found[1],
+                found.get(2).map(|s| s.as_str()),
+                reason.trim_end_matches('.'),
+            )
         } else if let (Some(client), "0" | "1" | "2") = (self.clients.get(first), second) {
             // All that `log_type subscribe` shows of a subscription.
             let record = messages::mqtt(&client.name, BROKER, "SUBSCRIBE", "").field("topic", rest);
@@ -236,7 +246,7 @@ impl Broker {
         client.push(sink, answer, self.time)
     }
 
-    /// The log gives no address with a refusal, so it goes to the latest nameless connection.
+    /// A refusal names no socket, so it goes to the latest nameless connection.
     fn refuse(&mut self, sink: &mut Sink, id: &str, status: &str) -> Result<Rc<Client>, ReadError> {
         let client = self.nameless.pop_back().unwrap_or_else(|| Client::new(sink, id, false));
         let id = Some(id).filter(|id| *id != "<unknown>" && *id != client.name);
@@ -244,7 +254,18 @@ impl Broker {
         Ok(client)
     }
 
-    fn closed(&mut self, sink: &mut Sink, id: &str, reason: &str) -> Result<(), ReadError> {
+    fn closed(
+        &mut self,
+        sink: &mut Sink,
+        id: &str,
+        socket: Option<&str>,
+        reason: &str,
+    ) -> Result<(), ReadError> {
+        // Newer versions give the socket, which leaves no doubt.
+        let at = self.nameless.iter().rposition(|client| Some(&*client.socket) == socket);
+        if let Some(client) = at.and_then(|at| self.nameless.remove(at)) {
+            self.nameless.push_back(client);
+        }
         let is_refusal = reason.ends_with("not authorised");
         let client = match self.refused.take_if(|_| is_refusal || !self.clients.contains_key(id)) {
             Some(client) => client,
@@ -252,7 +273,8 @@ impl Broker {
                 self.refuse(sink, id, "5")?
             }
             None => {
-                let nameless = (id == "<unknown>").then(|| self.nameless.pop_back()).flatten();
+                let nameless =
+                    (id == "<unknown>" || at.is_some()).then(|| self.nameless.pop_back()).flatten();
                 nameless.unwrap_or_else(|| self.client(sink, id))
             }
         };

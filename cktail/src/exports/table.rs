@@ -7,7 +7,7 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 
 use super::Mapping;
 use super::rows::{self, ColumnId, Rows};
-use crate::text::Sink;
+use crate::text::{self, Sink};
 use crate::{Format, ReadError};
 
 const SEPARATORS: [u8; 4] = *b",\t;|";
@@ -85,7 +85,7 @@ fn layout(start: &str, mapping: &Mapping) -> Option<Layout> {
     let tried = lines.flat_map(|line| separators.iter().map(move |&separator| (line, separator)));
     let layouts = tried.map(|((text, line), separator)| {
         let mut splitter = Splitter::new(separator);
-        splitter.feed(text);
+        splitter.feed(text::tidy(text).as_deref().unwrap_or(text));
         let width = splitter.ends.len();
         let layout = if mapping.header.is_empty() {
             let (score, is_complete) = rows::fit(splitter.cells(), mapping);
@@ -139,7 +139,7 @@ pub(super) fn read(
             (first, lines) = (sink.line, 0);
         }
         lines += 1;
-        if splitter.feed(line) {
+        if splitter.feed(text::tidy(line).as_deref().unwrap_or(line)) {
             sink.line = first;
             table.row(sink, &splitter, line, lines)
         } else if splitter.text.len() > Format::MAX_LINE_BYTES {
@@ -153,7 +153,11 @@ pub(super) fn read(
     } else if splitter.is_open {
         sink.skip("ends inside a quoted cell", "");
     }
-    table.rows.finish(sink)
+    table.rows.finish(sink)?;
+    if first == layout.line {
+        return Err(sink.invalid("the table has a header and no rows"));
+    }
+    Ok(())
 }
 
 struct Table<'a> {

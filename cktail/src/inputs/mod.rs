@@ -156,6 +156,11 @@ impl Inputs {
         if let Some(reader) = self.readers.iter().find(|reader| reader.recognises(start)) {
             return read(&**reader);
         }
+        #[cfg(feature = "pcap")]
+        if crate::Capture::recognises(start) {
+            return read(&crate::Capture::new());
+        }
+        #[cfg(not(feature = "pcap"))]
         if is_capture(start) {
             return Err(ReadError::CaptureDisabled { name: name.into() });
         }
@@ -185,12 +190,16 @@ impl Inputs {
 }
 
 /// By the magic numbers of pcap, in microseconds and nanoseconds, and of pcapng.
+#[cfg(not(feature = "pcap"))]
 fn is_capture(start: &[u8]) -> bool {
-    start.first_chunk().is_some_and(|&magic| {
-        [u32::from_le_bytes(magic), u32::from_be_bytes(magic)]
-            .iter()
-            .any(|magic| matches!(magic, 0xA1B2_C3D4 | 0xA1B2_3C4D | 0x0A0D_0D0A))
-    })
+    matches!(
+        start,
+        [0xA1, 0xB2, 0xC3, 0xD4, ..]
+            | [0xD4, 0xC3, 0xB2, 0xA1, ..]
+            | [0xA1, 0xB2, 0x3C, 0x4D, ..]
+            | [0x4D, 0x3C, 0xB2, 0xA1, ..]
+            | [0x0A, 0x0D, 0x0D, 0x0A, _, _, _, _, 0x1A | 0x4D, 0x2B | 0x3C, ..]
+    )
 }
 
 impl fmt::Debug for Inputs {

@@ -49,6 +49,8 @@ pub(crate) struct Times {
     pub(crate) count: Option<Count>,
     /// Of times that name no zone.
     pub(crate) offset: Option<Offset>,
+    /// Whether a number was too small for a date, so that nothing showed its unit.
+    pub(crate) assumed_seconds: bool,
     has_read_number: bool,
     turns: Turns,
     /// The latest date as it was written and read, since most lines repeat it.
@@ -71,6 +73,11 @@ impl Times {
         let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, "0"));
         if is_number(whole) && is_number(fraction) {
             return self.number(whole, fraction);
+        }
+        if text.contains(['e', 'E'])
+            && let Ok(number @ 0.0..1e19) = text.parse::<f64>()
+        {
+            return self.read(&number.to_string());
         }
         if let Ok(pieces) = Pieces::parse(text) {
             let time = pieces.date().to_datetime(pieces.time().unwrap_or_default());
@@ -126,7 +133,10 @@ impl Times {
             (None, _) if is_first && (36_526..54_789).contains(&value) => {
                 return Err(Doubt::EitherCount);
             }
-            (None, ..=11) => SECOND,
+            (None, digits @ ..=11) => {
+                self.assumed_seconds |= digits < 9;
+                SECOND
+            }
             (None, ..=14) => SECOND / 1_000,
             (None, ..=17) => SECOND / 1_000_000,
             (None, _) => 1,

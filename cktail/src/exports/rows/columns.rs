@@ -132,7 +132,9 @@ impl Column {
         let name = name.trim();
         let own = key(name);
         let is_named = |given: &String| key(given) == own;
-        let is_ignored = mapping.ignore.iter().any(is_named);
+        // tshark wraps each packet in these for Elasticsearch.
+        let is_wrapping = matches!(name, "_index" | "_type" | "_score");
+        let is_ignored = is_wrapping || mapping.ignore.iter().any(is_named);
         let is_detail = mapping.details.iter().any(is_named);
         let given = mapping.columns.iter().find(|(_, name)| is_named(name));
         let usual = |key: &str| {

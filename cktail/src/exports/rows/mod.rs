@@ -1,8 +1,11 @@
 //! Named cells to events, for tables, JSON and XES alike.
 
+mod action;
 mod columns;
 mod event;
 mod packets;
+mod row;
+mod traffic;
 
 use std::borrow::Cow;
 
@@ -17,6 +20,7 @@ use crate::text::date::Clock;
 use crate::text::times::{Count, Doubt, SECOND, Times};
 use columns::Column;
 pub(super) use columns::Role;
+use row::Row;
 
 /// The most columns, or different keys, of one input.
 const MAX_COLUMNS: usize = 100_000;
@@ -52,55 +56,8 @@ pub(super) struct Rows<'m> {
     clock: Option<Clock<'m>>,
     /// The rows since the first date whose day and month cannot be told apart yet.
     held: Vec<(u32, Vec<Cell<'static>>)>,
-    traffic: event::Traffic,
+    traffic: traffic::Traffic,
     zeek: Zeek,
-}
-
-/// A row, with the cell that plays each role picked out.
-struct Row<'a> {
-    roles: [Option<(&'a Column, &'a str)>; Role::COUNT],
-    others: Vec<(&'a Column, &'a str)>,
-}
-
-impl<'a> Row<'a> {
-    fn new(columns: &'a [Column], cells: &'a [Cell]) -> Self {
-        let mut row = Self { roles: [None; _], others: Vec::with_capacity(cells.len()) };
-        for (id, value) in cells {
-            let (column, value) = (&columns[id.0], value.trim());
-            let is_absent = |role| {
-                value == "-"
-                    || !matches!(role, Role::Label | Role::Session | Role::Body)
-                        && crate::is_one_of(value, &["null", "n/a", "#n/a", "na", "nan", "nat"])
-            };
-            match column.role {
-                _ if value.is_empty() || column.is_ignored => {}
-                Some((role, _)) if is_absent(role) => {}
-                Some((role, _)) => {
-                    let slot = &mut row.roles[role as usize];
-                    if slot.is_some_and(|(best, _)| best.role <= column.role) {
-                        row.others.push((column, value));
-                    } else {
-                        row.others.extend(slot.replace((column, value)));
-                    }
-                }
-                None => row.others.push((column, value)),
-            }
-        }
-        row
-    }
-
-    fn get(&self, role: Role) -> Option<&'a str> {
-        self.roles[role as usize].map(|(_, value)| value)
-    }
-
-    /// The cell of a role, which is then no parameter.
-    fn take(&mut self, role: Role) -> Option<&'a str> {
-        self.roles[role as usize].take().map(|(_, value)| value)
-    }
-
-    fn key(&self, role: Role) -> &'a str {
-        self.roles[role as usize].map_or("", |(column, _)| &column.key)
-    }
 }
 
 impl<'m> Rows<'m> {
@@ -118,7 +75,7 @@ impl<'m> Rows<'m> {
             times,
             clock: mapping.date.as_ref().map(|date| Clock::new(date).in_zone(mapping.offset)),
             held: Vec::new(),
-            traffic: event::Traffic::default(),
+            traffic: traffic::Traffic::default(),
             zeek: Zeek::default(),
         }
     }
@@ -162,7 +119,7 @@ impl<'m> Rows<'m> {
             return Err(sink.invalid(format!("there are over {MAX_COLUMNS} columns or keys")));
         }
         if self.is_zeek {
-            let cells = cells.iter().map(|(id, value)| (&*self.columns[id.0].name, &**value));
+            let cells = cells.iter().map(|(id, value)| (&*self.columns[id.0].name, value.trim()));
             let given = cells.filter(|(_, value)| !matches!(*value, "" | "-" | "(empty)"));
             return self.zeek.push(sink, None, &given.collect::<Vec<_>>(), text);
         }
@@ -203,6 +160,9 @@ impl<'m> Rows<'m> {
                 file can name the columns `from` and `to`.",
             );
         }
+        if self.times.assumed_seconds {
+            sink.note("The times are small numbers, taken as seconds. A TOML format file can give another time_format.");
+        }
         if !self.has(&[Role::Time, Role::Date]) {
             sink.note("No column is known to give the time, so events keep the order of the rows.");
         }
@@ -229,8 +189,12 @@ impl<'m> Rows<'m> {
                 as label = \"…\" under [columns]"
                 .to_owned(),
         };
-        // Where the header is missing, these are data.
-        let names = self.columns.iter().take(30).map(|column| Secrets::excerpt(&column.name));
+        // Where no name is known, the header may be missing, and these are data.
+        let is_header = self.has_role.contains(&true);
+        let shown = |name: &str| {
+            if is_header { name.chars().take(60).collect() } else { Secrets::excerpt(name) }
+        };
+        let names = self.columns.iter().take(30).map(|column| shown(&column.name));
         let names = names.collect::<Vec<_>>().join(", ");
         Err(sink.invalid(format!("{problem}. The columns are: {names}")))
     }
@@ -239,9 +203,7 @@ impl<'m> Rows<'m> {
         let is_time = |cell: &&Cell| {
             matches!(self.columns[cell.0.0].role, Some((Role::Time | Role::Date, _)))
         };
-        let cells: Vec<_> =
-            cells.iter().filter(is_time).map(|(id, v)| (*id, Cow::from(&**v))).collect();
-        let row = Row::new(&self.columns, &cells);
+        let row = Row::new(&self.columns, cells.iter().filter(is_time));
         let is_clock = |time: &str| time.split_once(':').is_some_and(|(hour, _)| hour.len() <= 2);
         let text: Cow<str> = match (row.get(Role::Date), row.get(Role::Time)) {
             (Some(date), Some(time)) if is_clock(time) => [date, time].join(" ").into(),
@@ -288,7 +250,7 @@ impl<'m> Rows<'m> {
                 return Ok(());
             }
         };
-        let mut row = Row::new(&self.columns, cells);
+        let mut row = Row::new(&self.columns, cells.iter());
         let declares = |role| self.has_header && self.has(&[role]);
         let sender = [Role::From, Role::Client, Role::Host].iter().find_map(|role| row.get(*role));
         let is_case_log = !self.has(&[Role::To, Role::Server]) && declares(Role::Session);
@@ -299,7 +261,7 @@ impl<'m> Rows<'m> {
         } else {
             let says = ACTIONS.iter().any(|role| row.get(*role).is_some());
             let is_flow = sender.is_some() && row.get(Role::To).or(row.get(Role::Server)).is_some();
-            (!says && (!is_flow || declares(Role::Label))).then_some("does not say what happened")
+            (!says && (!is_flow || self.has(&ACTIONS))).then_some("does not say what happened")
         };
         if let Some(reason) = flaw {
             sink.skip(reason, text);
@@ -307,6 +269,10 @@ impl<'m> Rows<'m> {
         }
         row.take(Role::Time);
         row.take(Role::Date);
-        self.traffic.push(sink, row, time, self.mapping)
+        if packets::is_packet(&row) {
+            packets::push(sink, &mut self.traffic, row, time)
+        } else {
+            event::push(sink, &mut self.traffic, row, time, self.mapping)
+        }
     }
 }

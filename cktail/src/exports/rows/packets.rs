@@ -2,10 +2,13 @@
 
 use std::net::IpAddr;
 
-use lts::{Kind, Log, Record};
+use lts::{Kind, Log, Record, Timestamp};
 
-use crate::exports::messages::{self, Target, with_details, with_fields};
-use crate::is_one_of;
+use super::traffic::{Ends, Traffic};
+use super::{Role, Row};
+use crate::exports::messages::{self, Target, UNRECORDED, with_details, with_fields};
+use crate::text::Sink;
+use crate::{ReadError, is_one_of};
 
 /// Wireshark's names of the [`messages::MQTT_PACKETS`].
 #[rustfmt::skip]
@@ -18,8 +21,8 @@ const MQTT_NAMES: [&str; 15] = [
 /// Protocols of the link, which join no components.
 const LINK: [&str; 7] = ["arp", "stp", "lldp", "cdp", "igmpv2", "igmpv3", "eapol"];
 
-pub(super) struct Packet<'a> {
-    pub(super) protocol: &'a str,
+struct Packet<'a> {
+    protocol: &'a str,
     content: Content<'a>,
 }
 
@@ -34,8 +37,40 @@ enum Content<'a> {
     Opaque { label: &'a str, info: &'a str, is_encrypted: bool },
 }
 
+pub(super) fn is_packet(row: &Row) -> bool {
+    [Role::Info, Role::Protocol, Role::To].iter().all(|role| row.get(*role).is_some())
+        && (row.get(Role::Label).is_none() || row.key(Role::Info).starts_with("wscol"))
+}
+
+pub(super) fn push(
+    sink: &mut Sink,
+    traffic: &mut Traffic,
+    mut row: Row,
+    time: Option<Timestamp>,
+) -> Result<(), ReadError> {
+    let roles = [Role::Info, Role::Protocol, Role::From, Role::To];
+    let [info, protocol, from, to] = roles.map(|role| row.take(role).unwrap_or_default());
+    let ends = Ends::take(&mut row, from, to);
+    let connection = ends.take_connection(&mut row, sink);
+    let is_midway = traffic.is_midway(connection.as_deref(), opens(info));
+    let packets = parse(protocol, info);
+    if packets.is_empty() {
+        sink.remark("show packets that carry no message of their own");
+    }
+    let others = row.roles.iter().flatten().chain(&row.others);
+    let others: Vec<_> =
+        others.map(|(column, value)| (detail_name(&column.name), Some(*value))).collect();
+    for packet in packets {
+        let (from, to) = traffic.names(&ends, packet.kind(), packet.protocol);
+        let record = with_details(packet.record(&from, &to, sink.log), others.iter().copied());
+        let record = connection.iter().fold(record, |record, id| record.connection(&**id));
+        sink.push(record.midway(is_midway).detail(UNRECORDED, "headers"), time)?;
+    }
+    Ok(())
+}
+
 /// Whether a packet is the first of its connection.
-pub(super) fn opens(info: &str) -> bool {
+fn opens(info: &str) -> bool {
     info.contains("[SYN") || info.starts_with(MQTT_NAMES[0])
 }
 
@@ -48,7 +83,8 @@ pub(super) fn detail_name(column: &str) -> &str {
         "mqtt.username" => "username",
         "mqtt.clientid" => "client_id",
         "mqtt.msg" => "payload",
-        "ftp.request.arg" => "param",
+        "mqtt.conack.val" => "status",
+        "http.host" => "Host",
         other => other,
     }
 }
@@ -58,7 +94,7 @@ fn between<'a>(text: &'a str, open: &str, close: char) -> Option<&'a str> {
 }
 
 /// None for an acknowledgement, a retransmission, or a part of a message that a later row shows.
-pub(super) fn parse<'a>(column: &'a str, mut info: &'a str) -> Vec<Packet<'a>> {
+fn parse<'a>(column: &'a str, mut info: &'a str) -> Vec<Packet<'a>> {
     while let Some((remark, rest)) = info.strip_prefix("[TCP ").and_then(|i| i.split_once(']')) {
         if remark.contains("Retransmission") || remark.starts_with("Keep-Alive") {
             return Vec::new();
@@ -103,8 +139,8 @@ fn http(info: &str) -> Option<Content<'_>> {
     let info = info.trim_start_matches("Reply: ");
     let (first, rest) = info.split_once(' ')?;
     if first.starts_with("HTTP/") || first.starts_with("RTSP/") {
-        // The media type follows two spaces.
-        let rest = rest.split("  ").next()?.trim();
+        // The media type follows two spaces, or a space and a comma.
+        let rest = rest.split("  ").next()?.split(" ,").next()?.trim();
         let (status, reason) = rest.split_once(' ').unwrap_or((rest, ""));
         return Some(Content::Response { status, reason, token: None });
     }
@@ -157,7 +193,7 @@ fn dialogue(info: &str) -> Option<Content<'_>> {
 }
 
 impl<'a> Packet<'a> {
-    pub(super) fn kind(&self) -> Kind {
+    fn kind(&self) -> Kind {
         match self.content {
             Content::Mqtt { packet, .. } => messages::mqtt_kind(packet).0,
             Content::Response { .. }
@@ -169,7 +205,7 @@ impl<'a> Packet<'a> {
     }
 
     /// Also labels the components whose names the packet shows.
-    pub(super) fn record(self, from: &'a str, to: &'a str, log: &mut Log) -> Record<'a> {
+    fn record(self, from: &'a str, to: &'a str, log: &mut Log) -> Record<'a> {
         let kind = self.kind();
         let plain = |label: &'a str| Record::new(kind, from, to, label);
         let record = match self.content {

@@ -34,7 +34,8 @@ pub(super) fn read_tsv(sink: &mut Sink, input: &mut dyn Read) -> Result<(), Read
         ("\t".to_owned(), "-".to_owned(), "(empty)".to_owned());
     let (mut path, mut names, mut zeek) = (None::<String>, Vec::<String>::new(), Zeek::default());
     sink.each_line(input, |sink, line| {
-        let line = line.trim_matches(' ');
+        let tidied = text::tidy(line);
+        let line = tidied.as_deref().unwrap_or(line).trim_matches(' ');
         if let Some(declared) = line.strip_prefix("#separator ") {
             separator = unescape(declared.trim()).into_owned();
             path = None;

@@ -1,4 +1,4 @@
-//! Audits logs against the ENISA security measures.
+//! Audits captures and logs against the ENISA security measures.
 
 use std::error::Error;
 use std::io::Write;
@@ -6,20 +6,24 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use cktail::{Format, Learner, Reader};
+use cktail::{Inputs, Learner};
 use clap::Parser;
-use ltl::audit::{Auditor, Report, Rulebook};
-use lts::{Budget, Log};
+use indicatif::{ProgressBar, ProgressStyle};
+use ltl::audit::{Accepted, Auditor, Report, Rulebook};
+use lts::Budget;
 
-/// Learns a model of each component in the logs, and checks the ENISA security measures.
+/// Learns a model of each component in the inputs, and checks the ENISA security measures.
 #[derive(Parser)]
 struct Arguments {
-    /// The logs, which are merged by time.
+    /// Captures, exports or logs, which are merged by time.
     #[arg(required = true)]
     inputs: Vec<PathBuf>,
-    /// The format file of the logs.
+    /// A format file, for a log of no usual kind.
     #[arg(long)]
-    format: PathBuf,
+    format: Vec<PathBuf>,
+    /// Name a component. Those given one name are merged.
+    #[arg(long, value_name = "ADDRESS=NAME", value_parser = pair)]
+    name: Vec<(String, String)>,
     /// The folder for the report and the models.
     #[arg(long, default_value = "audit-out")]
     out: PathBuf,
@@ -29,6 +33,12 @@ struct Arguments {
     /// A file of rules and properties that add to, replace or disable the built-in ones.
     #[arg(long)]
     rules: Vec<PathBuf>,
+    /// The report.json of an earlier audit, to say what changed.
+    #[arg(long)]
+    compare: Option<PathBuf>,
+    /// A file of accepted findings, each with its reason.
+    #[arg(long)]
+    accepted: Option<PathBuf>,
     /// The length of the futures that kTail compares.
     #[arg(short, default_value_t = 2)]
     k: usize,
@@ -49,10 +59,23 @@ struct Arguments {
     deny: bool,
 }
 
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(a, b)| (a.into(), b.into())).ok_or("expected ADDRESS=NAME")
+}
+
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    match run(&arguments) {
-        Ok(report) => ExitCode::from(u8::from(arguments.deny && report.violations().count() > 0)),
+    // It draws on standard error, and only if that is a terminal.
+    let bar = ProgressBar::no_length();
+    let result = run(&arguments, &bar);
+    bar.finish_and_clear();
+    match result {
+        Ok(report) => {
+            // A reader such as `head` may close the pipe, which is no failure of the audit.
+            let page = arguments.out.join("report.html");
+            let _ = writeln!(std::io::stdout(), "{report}\nThe full report is {}.", page.display());
+            ExitCode::from(u8::from(arguments.deny && report.violations().next().is_some()))
+        }
         Err(error) => {
             eprintln!("error: {error}");
             ExitCode::from(2)
@@ -60,7 +83,15 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(arguments: &Arguments) -> Result<Report, Box<dyn Error>> {
+fn run(arguments: &Arguments, bar: &ProgressBar) -> Result<Report, Box<dyn Error>> {
+    bar.set_style(ProgressStyle::with_template("{msg:20} {wide_bar} {elapsed}")?);
+    let shown = bar.clone();
+    let budget = Budget::new().on_progress(move |progress| {
+        shown.set_message(progress.stage);
+        shown.set_length(progress.total.unwrap_or(u64::MAX));
+        shown.set_position(progress.done);
+    });
+
     let mut rules = Rulebook::builtin();
     for path in &arguments.rules {
         rules.load_file(path)?;
@@ -68,29 +99,28 @@ fn run(arguments: &Arguments) -> Result<Report, Box<dyn Error>> {
             eprintln!("warning: {failure}");
         }
     }
+    let earlier = arguments.compare.as_ref().map(Report::from_file).transpose()?;
+    let accepted = arguments.accepted.as_ref().map(Accepted::from_file).transpose()?;
 
-    let format = Format::from_file(&arguments.format)?;
-    let mut log = Log::new();
-    for input in &arguments.inputs {
-        format.read_file_into(&mut log, input, &Budget::new())?;
-    }
+    let inputs = arguments.format.iter().try_fold(Inputs::new(), Inputs::format_file)?;
+    let inputs = arguments.name.iter().fold(inputs, |inputs, (old, new)| inputs.name(old, new));
+    let log = inputs.budget(budget.clone()).read(&arguments.inputs)?;
 
     let learner = Learner::new().k(arguments.k).reveal_secrets(arguments.reveal_secrets);
     let learner = arguments.keep.iter().fold(learner, |learner, name| learner.keep(name));
-    let system =
-        arguments.hide.iter().fold(learner, |learner, name| learner.hide(name)).learn(log)?;
+    let learner = arguments.hide.iter().fold(learner, |learner, name| learner.hide(name));
+    let system = learner.budget(budget.clone()).learn(log)?;
 
-    let limit = arguments.time_limit.map(Duration::from_secs);
-    let budget = limit.into_iter().fold(Budget::new(), Budget::time);
+    let budget =
+        arguments.time_limit.map(Duration::from_secs).into_iter().fold(budget, Budget::time);
     let auditor = Auditor::new().rules(rules).budget(budget);
-    let report = auditor.reveal_secrets(arguments.reveal_secrets).audit(&system)?;
+    let mut report = auditor.reveal_secrets(arguments.reveal_secrets).audit(&system)?;
+    earlier.inspect(|earlier| report.compare_with(earlier));
+    accepted.inspect(|accepted| report.accept(accepted));
 
     report.write_to(&arguments.out)?;
     if arguments.events {
         report.write_events_to(&system, &arguments.out)?;
     }
-    // A reader such as `head` may close the pipe, which is no failure of the audit.
-    let out = arguments.out.display();
-    let _ = writeln!(std::io::stdout(), "{report}\nThe report and the models are in {out}.");
     Ok(report)
 }

@@ -103,6 +103,7 @@ fn the_whole_file_settles_day_and_month_or_is_refused() {
 #[test]
 fn times_may_be_split_relative_or_without_a_day() {
     assert_eq!(millis(&read("date,time,device,event\n2.1.1970,0:00:01,a,go")), [86_401_000]);
+    assert_eq!(millis(&read("Case ID,Activity,End Date\n1,go,1970/01/02")), [86_400_000]);
     assert_eq!(millis(&read(timed(&["0,5", "1.5E+00"]))), [500, 1500]);
     let clock = millis(&read(timed(&["23:59:59", "00:00:01"])));
     assert_eq!(clock[1] - clock[0], 2000);

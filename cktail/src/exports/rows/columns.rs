@@ -46,7 +46,7 @@ const USUAL: [(Role, &str); Role::COUNT] = [
         "timetimestamp frametimeepoch timestamp datetime eventtime time ts frametime frametimeutc \
         timeiso8601 timelocal utctime timeutc timestamputc epoch unixtime completetimestamp \
         completetime endtimestamp endtime starttimestamp starttime createdat loggedat receivedat \
-        wscoltime frametimerelative timems timestampms times timeseconds",
+        enddate startdate wscoltime frametimerelative timems timestampms times timeseconds",
     ),
     (Role::Date, "date day eventdate"),
     (

@@ -80,11 +80,11 @@ impl Half {
         self.start.is_some() && offset <= self.next
     }
 
-    /// The offset of `ack`, if it covers bytes that have not come out. One may be an unseen FIN.
+    /// The offset of `ack`, if it covers bytes that have not come out.
     fn owes(&self, ack: Option<u32>) -> Option<i64> {
         let offset = self.offset(ack?)?;
         let is_owed = match self.start {
-            Some(_) => (self.next.max(self.given_up) + 2..self.next + MAX_AHEAD).contains(&offset),
+            Some(_) => (self.next.max(self.given_up) + 1..self.next + MAX_AHEAD).contains(&offset),
             None => self.head().is_some_and(|(first, _)| offset > first),
         };
         (is_owed && !self.ended).then_some(offset)
@@ -274,7 +274,10 @@ impl Reassembly {
         let peer = &mut self.halves[1 - way];
         if let Some(owed) = peer.owes(ack) {
             peer.given_up = owed;
-            deliver(1 - way, Piece::Missed, stamp);
+            // One byte may be a FIN that a filter left out.
+            if owed > peer.next + 1 {
+                deliver(1 - way, Piece::Missed, stamp);
+            }
         }
         self.release_head(way, deliver);
         true

@@ -289,9 +289,15 @@ impl Dissector for Http {
     }
 
     fn end(&mut self, partial: &[u8], wire: &mut Wire<'_>) {
-        if self.halves[wire.side].message.is_none() && !partial.is_empty() {
-            wire.skip(UNFINISHED);
-            self.salvage(partial, wire);
+        match &mut self.halves[wire.side].message {
+            Some(message) if message.next == Next::UntilClose => {
+                message.last.frame = wire.stamp.frame
+            }
+            None if !partial.is_empty() => {
+                wire.skip(UNFINISHED);
+                self.salvage(partial, wire);
+            }
+            _ => {}
         }
         self.finish(wire);
     }

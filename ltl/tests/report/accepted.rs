@@ -1,6 +1,7 @@
 //! Accepted findings.
 
 use ltl::audit::{Accepted, Effect, Report, Verdict};
+use ltl::lts::Record;
 
 use super::{PASSWORD, Traffic, assert_all_say, finding, outputs};
 
@@ -30,6 +31,25 @@ fn one_peer_does_not_hide_another() {
 
     assert_eq!(accept(&mut report, "GP-TM-42", "lamp", "peer = 'stranger'"), Effect::Applied);
     assert_eq!((report.violations().count(), report.acceptances[0].1), (0, Effect::Applied));
+}
+
+#[test]
+fn one_peer_does_not_hide_a_doubt_about_another() {
+    let mut traffic = Traffic::new().command("hub", "lamp");
+    let reply = Record::response("lamp", "stranger", "response").field("status", "200");
+    for record in [Record::request("stranger", "lamp", "PUT /relay"), reply] {
+        traffic.push(record.protocol("FTP").connection("late").midway(true));
+    }
+    let mut report = traffic.audit();
+    let doubts = |report: &Report| {
+        let doubts = report.findings.iter().filter(|f| f.verdict == Verdict::Unknown);
+        doubts.map(|f| (f.peers.concat(), f.accepted.clone())).collect::<Vec<_>>()
+    };
+    assert_eq!(doubts(&report), []);
+    assert_eq!(accept(&mut report, "GP-TM-42", "lamp", "peer = 'hub'"), Effect::Applied);
+    assert_eq!(doubts(&report), [("stranger".to_owned(), None)]);
+    assert_eq!(report.verdict("GP-TM-42", "lamp"), Some(Verdict::Violated));
+    assert_all_say(&report, &["exchanged with stranger"]);
 }
 
 #[test]

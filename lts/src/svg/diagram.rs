@@ -128,7 +128,12 @@ impl Diagram {
             (lefts[layer], lefts[layer] + widths[layer], top + slots[index].y.round() as i64)
         };
         for (route, &(from, _, line)) in routes.iter().zip(&arrows) {
-            let points: Vec<_> = route.iter().map(|&index| at(index)).collect();
+            let mut points: Vec<_> = route.iter().map(|&index| at(index)).collect();
+            if route[0] != from {
+                // Off the middle, so that its head is not taken for that of the other arrows there.
+                points[0].2 += 8;
+                points[route.len() - 1].2 += 8;
+            }
             draw_arrow(&mut canvas, &points, route[0] == from, line);
         }
         let mut bottom = (0..slots.len()).map(|index| at(index).2).max().unwrap_or(top);

@@ -54,11 +54,14 @@ impl Forest {
         for root in std::iter::once(model.initial()).chain(sources) {
             if !forest.entered_by.contains_key(&root) {
                 forest.span(model, root, &hot);
-                let mut trees = vec![root];
-                while let Some(root) = trees.pop() {
-                    let first = trees.len();
-                    forest.place(model, root, 0, &mut trees);
-                    trees[first..].reverse();
+                let all = forest.leaving.get(&root).cloned().unwrap_or_default();
+                // A path of several rows is finished before the root's other branches start.
+                let path = all.partition_point(|id| hot.len() > COLUMNS && hot.contains(id));
+                if (1..all.len()).contains(&path) {
+                    forest.place_trees(model, root, &all[..path]);
+                    forest.place_trees(model, root, &all[path..]);
+                } else {
+                    forest.place_trees(model, root, &all);
                 }
             }
         }
@@ -74,6 +77,11 @@ impl Forest {
                 && place.row.abs_diff(branch.row) <= LONGEST_JOIN
                 && (place.row.min(branch.row)..place.row.max(branch.row)).all(is_clear)
         })
+    }
+
+    /// Whether `place` repeats a state that is drawn further up.
+    pub fn is_copy(&self, state: StateId, place: Place) -> bool {
+        self.place_of[&state] != place
     }
 
     /// How many of the transitions that leave a state are drawn.
@@ -98,20 +106,38 @@ impl Forest {
         }
     }
 
+    /// Places these branches of `root`, and below them the trees in which they go on.
+    fn place_trees(&mut self, model: &Lts, root: StateId, branches: &[TransitionId]) {
+        let mut trees = Vec::new();
+        self.place(model, (root, branches), 0, &mut trees);
+        trees.reverse();
+        while let Some(state) = trees.pop() {
+            let first = trees.len();
+            self.place(model, (state, &self.leaving[&state].clone()), 0, &mut trees);
+            trees[first..].reverse();
+        }
+    }
+
     /// Recurses at most [`COLUMNS`] deep.
-    fn place(&mut self, model: &Lts, state: StateId, column: usize, later: &mut Vec<StateId>) {
+    fn place(
+        &mut self,
+        model: &Lts,
+        (state, leaving): (StateId, &[TransitionId]),
+        column: usize,
+        later: &mut Vec<StateId>,
+    ) {
         let source = Place { row: self.rows, column };
         self.states.push((state, source));
-        self.place_of.insert(state, source);
-        let leaving = self.leaving.get(&state).cloned().unwrap_or_default();
+        self.place_of.entry(state).or_insert(source);
         self.rows += usize::from(leaving.is_empty());
-        for id in leaving {
+        for &id in leaving {
             let target = model.transition(id).target;
             self.branches.push(Branch { id, source, row: self.rows });
             self.end_at.insert((self.rows, column + 1), target);
             let is_child = self.entered_by[&target] == Some(id);
             if is_child && (column + 1 < COLUMNS || self.drawn_from(target) == 0) {
-                self.place(model, target, column + 1, later);
+                let onward = self.leaving.get(&target).cloned().unwrap_or_default();
+                self.place(model, (target, &onward), column + 1, later);
             } else {
                 later.extend(is_child.then_some(target));
                 self.rows += 1;

@@ -116,9 +116,11 @@ impl<'a> ModelPicture<'a> {
         }
         for &(state, place) in &forest.states {
             let (x, y) = grid.centre(place);
-            canvas.state((x, y), state.index(), self.style(state, hot_states.contains(&state)));
+            let is_copy = forest.is_copy(state, place);
+            let style = self.style(state, !is_copy && hot_states.contains(&state));
+            canvas.state((x, y), state.index(), StateStyle { is_copy, ..style });
             let hidden = model.outgoing(state).len() - forest.drawn_from(state);
-            if hidden > 0 {
+            if hidden > 0 && !is_copy {
                 canvas.text((x + RADIUS - 4, y - RADIUS - 3), GREY, &format!("+{hidden}"));
             }
         }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::{Finding, ReadError, Report, files};
+use super::{Finding, ReadError, Report, assemble, files};
 use crate::ParseError;
 
 const LARGEST_FILE: u64 = 4 << 20;
@@ -137,7 +137,8 @@ impl Report {
         for (index, (entry, _)) in self.acceptances.iter().enumerate() {
             by_component.entry(&entry.component).or_default().push((index, entry));
         }
-        for finding in self.findings.iter_mut().filter(|finding| finding.is_concern()) {
+        let findings = self.findings.iter_mut().chain(&mut self.outranked);
+        for finding in findings.filter(|finding| finding.is_concern()) {
             let entries = by_component.get(finding.component.as_str()).into_iter().flatten();
             let (indices, entries): (Vec<usize>, Vec<&Acceptance>) =
                 entries.copied().filter(|(_, entry)| entry.touches(finding)).unzip();
@@ -148,6 +149,18 @@ impl Report {
             finding.accepted = is_covered.then(|| Vec::from_iter(reasons).join(" "));
         }
         self.acceptances.iter_mut().zip(effects).for_each(|(entry, effect)| entry.1 = effect);
+        self.uncover();
+    }
+
+    /// An accepted finding must not go on standing for lesser ones that are not accepted.
+    fn uncover(&mut self) {
+        let open = self.findings.iter().filter(|finding| finding.accepted.is_none());
+        let open: foldhash::HashSet<_> = open.map(|f| (&f.measure, &f.component)).collect();
+        let is_bare =
+            |f: &mut Finding| f.accepted.is_none() && !open.contains(&(&f.measure, &f.component));
+        let bare: Vec<_> = self.outranked.extract_if(.., is_bare).collect();
+        self.findings.extend(bare);
+        assemble::sort(&mut self.findings);
     }
 }
 

@@ -86,6 +86,7 @@ fn outline(system: &System, secrets: &Secrets, findings: Vec<Finding>) -> Report
             model: None,
         }
     });
+    let (findings, outranked) = rank(findings);
     Report {
         version: Version,
         events: log.len() as u64,
@@ -94,7 +95,8 @@ fn outline(system: &System, secrets: &Secrets, findings: Vec<Finding>) -> Report
         sessions: system.sessions().len() as u64,
         sources,
         components: components.collect(),
-        findings: rank(findings),
+        findings,
+        outranked,
         dependencies_dot: system.dependencies_to_dot(),
         acceptances: Vec::new(),
         comparison: None,
@@ -102,8 +104,8 @@ fn outline(system: &System, secrets: &Secrets, findings: Vec<Finding>) -> Report
     }
 }
 
-/// Keeps the findings with the worst verdict of each measure and component, and sorts them.
-fn rank(findings: Vec<Finding>) -> Vec<Finding> {
+/// The findings with the worst verdict of each measure and component, and the other concerns.
+fn rank(findings: Vec<Finding>) -> (Vec<Finding>, Vec<Finding>) {
     let mut by_cell: HashMap<_, Vec<Finding>> = HashMap::default();
     for finding in findings {
         by_cell
@@ -111,7 +113,7 @@ fn rank(findings: Vec<Finding>) -> Vec<Finding> {
             .or_default()
             .push(finding);
     }
-    let mut ranked = Vec::new();
+    let (mut ranked, mut outranked) = (Vec::new(), Vec::new());
     for mut cell in by_cell.into_values() {
         let worst = cell.iter().map(|finding| finding.verdict).min();
         if worst >= Some(Verdict::Holds) {
@@ -123,10 +125,16 @@ fn rank(findings: Vec<Finding>) -> Vec<Finding> {
             cell.truncate(1);
             cell[0].summary = sentences.join(" ");
         }
-        ranked.extend(cell.into_iter().filter(|finding| Some(finding.verdict) == worst));
+        ranked.extend(cell.extract_if(.., |finding| Some(finding.verdict) == worst));
+        outranked.extend(cell.into_iter().filter(Finding::is_concern));
     }
-    ranked.sort_by(|a, b| urgency(a).cmp(&urgency(b)));
-    ranked
+    sort(&mut ranked);
+    sort(&mut outranked);
+    (ranked, outranked)
+}
+
+pub(super) fn sort(findings: &mut [Finding]) {
+    findings.sort_by(|a, b| urgency(a).cmp(&urgency(b)));
 }
 
 fn urgency(finding: &Finding) -> impl Ord {

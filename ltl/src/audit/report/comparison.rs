@@ -90,7 +90,7 @@ impl Report {
     /// [`Finding::change`], so that every output shows it. Components are matched by name.
     pub fn compare_with(&mut self, earlier: &Report) {
         let mut before: HashMap<_, (Verdict, HashSet<&String>)> = HashMap::default();
-        for old in earlier.findings.iter().filter(|finding| finding.is_concern()) {
+        for old in earlier.findings.iter().chain(&earlier.outranked).filter(|f| f.is_concern()) {
             let (_, peers) =
                 before.entry(old.identity()).or_insert((old.verdict, HashSet::default()));
             peers.extend(&old.peers);
@@ -103,9 +103,10 @@ impl Report {
             }
             Some(_) => Change::Worse,
         };
-        let changes: Vec<_> =
-            self.findings.iter().map(|f| f.is_concern().then(|| change(f))).collect();
-        self.findings.iter_mut().zip(changes).for_each(|(finding, change)| finding.change = change);
+        let all = self.findings.iter().chain(&self.outranked);
+        let changes: Vec<_> = all.map(|f| f.is_concern().then(|| change(f))).collect();
+        let all = self.findings.iter_mut().chain(&mut self.outranked);
+        all.zip(changes).for_each(|(finding, change)| finding.change = change);
 
         let (now, then) = (self.components_by_name(), earlier.components_by_name());
         let absent = |report: &Report, other: &Components<'_>| {
@@ -134,10 +135,15 @@ impl Report {
 
     fn find_gone(&self, earlier: &Report, now: &Components<'_>, comparison: &mut Comparison) {
         let is_fault = |finding: &&Finding| finding.verdict <= Verdict::Suspected;
-        let remaining: HashSet<_> =
-            self.findings.iter().filter(is_fault).map(Finding::identity).collect();
+        let remaining: HashSet<_> = self
+            .findings
+            .iter()
+            .chain(&self.outranked)
+            .filter(is_fault)
+            .map(Finding::identity)
+            .collect();
         let verdicts: HashMap<_, _> =
-            self.findings.iter().map(|f| ((&f.measure, &f.component), f.verdict)).collect();
+            self.findings.iter().rev().map(|f| ((&f.measure, &f.component), f.verdict)).collect();
         for old in earlier.findings.iter().filter(is_fault) {
             if remaining.contains(&old.identity()) {
                 continue;

@@ -46,8 +46,11 @@ pub struct Report {
     /// The components, in the order of first appearance.
     pub components: Vec<ComponentReport>,
     /// At least one finding for each measure and component, the most urgent first. Those of one
-    /// measure and component share their verdict.
+    /// measure and component share their verdict, unless the gravest are accepted.
     pub findings: Vec<Finding>,
+    /// Suspicions and doubts that a graver finding of the same measure and component stands for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    outranked: Vec<Finding>,
     /// The entries given to [`accept`](Self::accept), each with what it did.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub acceptances: Vec<(Acceptance, Effect)>,

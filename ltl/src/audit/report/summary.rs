@@ -118,7 +118,7 @@ impl Report {
 
     fn write_measures(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cells: BTreeMap<_, _> =
-            self.findings.iter().map(|x| ((&x.measure, &x.component), x)).collect();
+            self.findings.iter().rev().map(|x| ((&x.measure, &x.component), x)).collect();
         let mut rows: BTreeMap<_, [usize; 5]> = BTreeMap::new();
         for finding in cells.into_values() {
             rows.entry(&finding.measure).or_default()[finding.verdict as usize] += 1;

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use super::conversation::Conversation;
-use super::flows::{Flow, Table};
+use super::flows::{Flow, Pair, Table};
 use super::reassembly::{Reassembly, Segment};
 use super::sink::Sink;
 use super::wire::Ends;
@@ -42,16 +42,14 @@ impl Flow for Connection {
     }
 }
 
-/// A connection that has ended stays in the table, so that retransmissions are known for such.
 #[derive(Default)]
-pub(super) struct Connections(Table<[SocketAddr; 2], Connection>);
+pub(super) struct Connections(Table<Pair, Connection>);
 
 impl Connections {
     pub(super) fn read(&mut self, ends: [SocketAddr; 2], segment: Segment<'_>, sink: &mut Sink) {
         let [from, to] = ends;
         let open = |sink: &Sink| Connection::new(ends, &segment, sink);
-        let key = if from < to { ends } else { [to, from] };
-        self.0.with(key, segment.stamp.frame, sink, open, |connection, sink| {
+        self.0.with(Pair::new(from, to), segment.stamp, sink, open, |connection, sink| {
             let way = |connection: &Connection| usize::from(from != connection.first);
             if segment.syn
                 && (connection.has_ended()

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use super::content::is_text;
-use super::flows::{Flow, Table};
+use super::flows::{Flow, Pair, Table};
 use super::protocols::coap::{self, Coap};
 use super::protocols::dtls::{self, Dtls};
 use super::protocols::{Pace, dns, push_opaque, services};
@@ -141,7 +141,7 @@ impl Flow for Datagrams {
 }
 
 #[derive(Default)]
-pub(super) struct Flows(Table<(Transport, [SocketAddr; 2]), Datagrams>);
+pub(super) struct Flows(Table<(Transport, Pair), Datagrams>);
 
 impl Flows {
     pub(super) fn read(
@@ -168,8 +168,8 @@ impl Flows {
             let ends = Ends::new(client, server, sink.connection_name(stamp), false);
             Datagrams { ends, protocol, opaque: 0, run: (Side::Client, 0, stamp) }
         };
-        let key = (transport, [from.min(to), from.max(to)]);
-        self.0.with(key, stamp.frame, sink, open, |flow, sink| flow.read(from, data, stamp, sink));
+        let key = (transport, Pair::new(from, to));
+        self.0.with(key, stamp, sink, open, |flow, sink| flow.read(from, data, stamp, sink));
     }
 
     pub(super) fn finish(self, sink: &mut Sink) {

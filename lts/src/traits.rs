@@ -19,9 +19,19 @@ pub trait TransitionSystem {
         &'a self,
         state: &Self::State,
     ) -> impl Iterator<Item = (Self::Label, Self::State)> + use<'a, Self>;
+
+    /// A number that no other state has, if the system is finite and numbers its states from 0
+    /// with few gaps. Searches then use arrays in place of hash tables. Answer for every state or
+    /// for none.
+    #[inline]
+    fn state_index(&self, _state: &Self::State) -> Option<usize> {
+        None
+    }
 }
 
 /// A transition system with propositions on its transitions or on their source states.
+///
+/// A view of another system should forward the provided methods too.
 pub trait Labelled: TransitionSystem {
     /// A proposition in whatever form is quickest to test.
     type Prop;
@@ -32,4 +42,25 @@ pub trait Labelled: TransitionSystem {
 
     /// Whether `prop` is true of the transition that leaves `from` with `label`.
     fn holds(&self, from: &Self::State, label: &Self::Label, prop: &Self::Prop) -> bool;
+
+    /// Whether `prop` is true while the system idles in `state`, which no transition leaves.
+    ///
+    /// The default suits propositions on transitions, since none is taken. A system with
+    /// propositions on its states must give their values here.
+    #[inline]
+    fn holds_in_deadlock(&self, _state: &Self::State, _prop: &Self::Prop) -> bool {
+        false
+    }
+
+    /// A small number shared only by transitions on which every proposition has the same value. A
+    /// checker then tests the propositions once for each class.
+    #[inline]
+    fn label_class(&self, _from: &Self::State, _label: &Self::Label) -> Option<usize> {
+        None
+    }
+
+    /// The propositions that the system can list, from which an error suggests near names.
+    fn propositions(&self) -> Vec<Atom> {
+        Vec::new()
+    }
 }

@@ -55,7 +55,8 @@ impl<'a, S: Labelled> Product<'a, S> {
             }
         }
         if is_deadlock {
-            for edge in edges.iter().filter(|edge| self.automaton.reads(edge, |_| false)) {
+            let is_true = |atom: usize| self.system.holds_in_deadlock(source, &self.props[atom]);
+            for edge in edges.iter().filter(|edge| self.automaton.reads(edge, is_true)) {
                 visit(None, (source.clone(), edge.target), edge.marks);
             }
         }

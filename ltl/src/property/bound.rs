@@ -57,6 +57,11 @@ impl<'b, S: TransitionSystem> TransitionSystem for Bound<'b, S> {
     ) -> impl Iterator<Item = (S::Label, S::State)> + use<'a, 'b, S> {
         self.system.successors(state)
     }
+
+    #[inline]
+    fn state_index(&self, state: &S::State) -> Option<usize> {
+        self.system.state_index(state)
+    }
 }
 
 impl<S: Labelled + Predicates> Labelled for Bound<'_, S> {
@@ -73,5 +78,14 @@ impl<S: Labelled + Predicates> Labelled for Bound<'_, S> {
     #[inline]
     fn holds(&self, from: &S::State, label: &S::Label, prop: &Self::Prop) -> bool {
         prop.as_ref().is_some_and(|prop| self.system.holds(from, label, prop))
+    }
+
+    fn holds_in_deadlock(&self, state: &S::State, prop: &Self::Prop) -> bool {
+        prop.as_ref().is_some_and(|prop| self.system.holds_in_deadlock(state, prop))
+    }
+
+    #[inline]
+    fn label_class(&self, from: &S::State, label: &S::Label) -> Option<usize> {
+        self.system.label_class(from, label)
     }
 }

@@ -160,6 +160,11 @@ impl TransitionSystem for Lts {
     ) -> impl Iterator<Item = (TransitionId, StateId)> + use<'a> {
         self.outgoing(*state).iter().copied()
     }
+
+    #[inline]
+    fn state_index(&self, state: &StateId) -> Option<usize> {
+        Some(state.index())
+    }
 }
 
 impl Labelled for Lts {
@@ -172,5 +177,14 @@ impl Labelled for Lts {
     #[inline]
     fn holds(&self, _: &StateId, transition: &TransitionId, atom: &AtomId) -> bool {
         self.label_set(self.transition(*transition).labels).contains(atom)
+    }
+
+    #[inline]
+    fn label_class(&self, _: &StateId, transition: &TransitionId) -> Option<usize> {
+        Some(self.transition(*transition).labels.index())
+    }
+
+    fn propositions(&self) -> Vec<Atom> {
+        self.atoms.iter().cloned().collect()
     }
 }

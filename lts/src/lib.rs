@@ -24,7 +24,7 @@
 mod atom;
 mod budget;
 pub mod data;
-mod dot;
+mod formats;
 mod groups;
 mod id;
 mod log;
@@ -39,6 +39,7 @@ mod version;
 
 pub use atom::Atom;
 pub use budget::{Budget, Cancel, Meter, Progress, Stop};
+pub use formats::{ModelError, ModelProblem};
 pub use groups::Groups;
 pub use id::{
     AtomId, ComponentId, EventId, FieldId, LabelSetId, MessageId, SessionId, SourceId, StateId,

@@ -6,10 +6,16 @@ mod stored;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
+use crate::formats::predicate;
 use crate::{Atom, AtomId, Groups, LabelSetId, Labelled, StateId, TransitionId, TransitionSystem};
 pub use builder::LtsBuilder;
 
-type Table<T> = IndexSet<T, foldhash::fast::RandomState>;
+pub(crate) type Table<T> = IndexSet<T, foldhash::fast::RandomState>;
+
+/// The name of the label that makes a transition silent.
+pub(crate) const SILENT: &str = "tau";
+/// States cost memory but no text, so a short file could otherwise ask for gigabytes.
+pub(crate) const MAX_ISOLATED_STATES: usize = 1 << 24;
 
 /// A transition of an [`Lts`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -25,8 +31,11 @@ pub struct Transition {
 /// A labelled transition system whose transitions carry sets of labels (Definition 1 of Salva and
 /// Blot, except that a set may be empty).
 ///
+/// Two models are equal if they have the same states, the same initial state, and transitions with
+/// the same ends and labels in the same order. The rest of the alphabet does not count.
+///
 /// Methods that take an id panic if it belongs to another model, as indexing a slice does.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Lts {
     initial: StateId,
     atoms: Table<Atom>,
@@ -99,6 +108,13 @@ impl Lts {
         &self.atoms[id.index()]
     }
 
+    /// Something for each set of labels, in the order of their ids.
+    pub(crate) fn map_label_sets<T>(&self, mut make: impl FnMut(&[&Atom]) -> T) -> Vec<T> {
+        (self.label_sets.iter())
+            .map(|set| make(&set.iter().map(|&atom| self.atom(atom)).collect::<Vec<_>>()))
+            .collect()
+    }
+
     /// The same states and transitions, with each label replaced.
     pub fn map_atoms(&self, replace: impl FnMut(&Atom) -> Atom) -> Self {
         let atoms: Vec<Atom> = self.atoms.iter().map(replace).collect();
@@ -145,6 +161,23 @@ impl Lts {
     }
 }
 
+impl PartialEq for Lts {
+    fn eq(&self, other: &Self) -> bool {
+        let theirs = self.map_label_sets(|labels| {
+            let atoms = labels.iter().map(|&atom| other.atoms.get_index_of(atom).map(AtomId::new));
+            let mut atoms: Vec<AtomId> = atoms.collect::<Option<_>>()?;
+            atoms.sort_unstable();
+            other.label_sets.get_index_of(&atoms[..]).map(LabelSetId::new)
+        });
+        let translated = (self.transitions.iter())
+            .map(|t| Some(Transition { labels: theirs[t.labels.index()]?, ..*t }));
+        (self.initial, self.state_count()) == (other.initial, other.state_count())
+            && translated.eq(other.transitions.iter().copied().map(Some))
+    }
+}
+
+impl Eq for Lts {}
+
 impl TransitionSystem for Lts {
     type State = StateId;
     type Label = TransitionId;
@@ -170,8 +203,9 @@ impl TransitionSystem for Lts {
 impl Labelled for Lts {
     type Prop = AtomId;
 
+    /// The name `"r1(d1)"` also finds the predicate `r1(d1)`, since files spell the two alike.
     fn resolve(&self, atom: &Atom) -> Option<AtomId> {
-        self.atoms.get_index_of(atom).map(AtomId::new)
+        find(&self.atoms, atom)
     }
 
     #[inline]
@@ -187,4 +221,10 @@ impl Labelled for Lts {
     fn propositions(&self) -> Vec<Atom> {
         self.atoms.iter().cloned().collect()
     }
+}
+
+/// The place of `atom` in an alphabet, or else that of the predicate which its name spells.
+pub(crate) fn find(alphabet: &Table<Atom>, atom: &Atom) -> Option<AtomId> {
+    let spelled = || predicate(&atom.name).filter(|_| atom.args.is_empty());
+    alphabet.get_index_of(atom).or_else(|| alphabet.get_index_of(&spelled()?)).map(AtomId::new)
 }

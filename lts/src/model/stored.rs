@@ -2,12 +2,9 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{Lts, LtsBuilder, Transition};
+use super::{Lts, LtsBuilder, MAX_ISOLATED_STATES, Transition};
 use crate::version::Version;
 use crate::{Atom, AtomId, LabelSetId, StateId};
-
-/// States cost memory but no text, so a short file could otherwise ask for gigabytes.
-const MAX_ISOLATED_STATES: usize = 1 << 24;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -1,37 +1,14 @@
 //! Graphviz output.
 
-use std::fmt::{self, Display, Write};
+use std::fmt;
 
-use crate::{ComponentId, DependencyKind, Lts, System, TransitionId};
-
-/// Graphviz refuses a quoted string of more than 16,384 bytes, and joins pieces with `+`.
-const CHARS_PER_PIECE: usize = 2000;
-
-/// Text as a DOT string that Graphviz shows literally.
-struct Quoted<'a>(&'a str);
-
-impl Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_char('"')?;
-        for (count, c) in self.0.chars().enumerate() {
-            if count > 0 && count % CHARS_PER_PIECE == 0 {
-                f.write_str("\" + \"")?;
-            }
-            match c {
-                '"' | '\\' => write!(f, "\\{c}")?,
-                '\n' => f.write_str("\\n")?,
-                // Graphviz expands HTML entities even in plain labels.
-                '&' => f.write_str("&amp;")?,
-                c if c.is_control() => f.write_char(char::REPLACEMENT_CHARACTER)?,
-                c => f.write_char(c)?,
-            }
-        }
-        f.write_char('"')
-    }
-}
+use super::text::Quoted;
+use crate::formats::label::{Notation, escape};
+use crate::{Atom, ComponentId, DependencyKind, Lts, System, TransitionId};
 
 impl Lts {
     /// The model in Graphviz's DOT language, with one label to a line.
+    /// [`from_dot`](Self::from_dot) reads it back to an equal model with the same alphabet.
     pub fn to_dot(&self) -> String {
         self.to_dot_highlighting(&[])
     }
@@ -39,23 +16,44 @@ impl Lts {
     /// As [`to_dot`](Self::to_dot), with the transitions of `path` in red.
     pub fn to_dot_highlighting(&self, path: &[TransitionId]) -> String {
         let path: foldhash::HashSet<TransitionId> = path.iter().copied().collect();
+        let attributes = self.map_label_sets(|labels| {
+            let shown = Notation::Dot.show(labels);
+            let label = Quoted(&shown);
+            if Notation::Dot.is_faithful(&shown, labels) {
+                format!("label={label}")
+            } else {
+                format!("label={label}, atoms={}", Quoted(&escape(labels.iter().copied())))
+            }
+        });
+        let unused = escape(self.unused_atoms());
         fmt::from_fn(|f| {
             writeln!(f, "digraph {{\n  rankdir=LR;\n  node [shape=circle];")?;
-            writeln!(f, "  __start [shape=point];\n  __start -> {};", self.initial().index())?;
-            for state in self.states() {
-                writeln!(f, "  {};", state.index())?;
+            if !unused.is_empty() {
+                writeln!(f, "  graph [atoms={}];", Quoted(&unused))?;
             }
+            // AALpy needs this marker's name, a label on each state and a statement to a line.
+            writeln!(f, "  __start0 [shape=point];")?;
+            for state in self.states() {
+                writeln!(f, "  {0} [label={0}];", state.index())?;
+            }
+            writeln!(f, "  __start0 -> {};", self.initial().index())?;
             for (id, transition) in self.transitions() {
-                let labels: Vec<String> = self.labels(id).map(ToString::to_string).collect();
                 let style = if path.contains(&id) { ", color=red, fontcolor=red" } else { "" };
                 let (source, target) = (transition.source.index(), transition.target.index());
-                let labels = labels.join("\n");
-                let label = Quoted(&labels);
-                writeln!(f, "  {source} -> {target} [label={label}{style}];")?;
+                let label = &attributes[transition.labels.index()];
+                writeln!(f, "  {source} -> {target} [{label}{style}];")?;
             }
             writeln!(f, "}}")
         })
         .to_string()
+    }
+
+    fn unused_atoms(&self) -> impl Iterator<Item = &Atom> {
+        let mut is_used = vec![false; self.atoms().len()];
+        for (_, transition) in self.transitions() {
+            self.label_set(transition.labels).iter().for_each(|atom| is_used[atom.index()] = true);
+        }
+        self.atoms().zip(is_used).filter(|(_, is_used)| !is_used).map(|(atom, _)| atom)
     }
 }
 

@@ -1,0 +1,119 @@
+//! The text on an edge as a set of labels, and back.
+
+use std::collections::BTreeSet;
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+
+use crate::Atom;
+use crate::model::SILENT;
+
+/// Starts a label whose name and arguments are percent-encoded.
+const ESCAPED: &str = "%:";
+const RESERVED: &AsciiSet =
+    &CONTROLS.add(b' ').add(b'"').add(b'%').add(b'(').add(b')').add(b',').add(b'|').add(b'\\');
+
+/// How a format writes several labels on one edge.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Notation {
+    /// `a|b`, as mCRL2 writes a multi-action. `i` is silent, as in CADP.
+    Aldebaran,
+    /// One to a line.
+    Dot,
+}
+
+impl Notation {
+    /// The labels that `text` stands for.
+    pub(super) fn parse(self, text: &str) -> Vec<Atom> {
+        match self {
+            Self::Aldebaran if text.trim() == "i" => vec![Atom::new("i"), Atom::new(SILENT)],
+            Self::Aldebaran => split(text, '|').flat_map(labels_of).collect(),
+            Self::Dot => text.lines().flat_map(labels_of).collect(),
+        }
+    }
+
+    /// The labels as a person would write them. It may not parse back to them.
+    pub(super) fn show(self, labels: &[&Atom]) -> String {
+        let texts: Vec<String> = labels.iter().map(ToString::to_string).collect();
+        if self == Self::Aldebaran && (texts == ["i", SILENT] || texts == [SILENT, "i"]) {
+            return "i".to_owned();
+        }
+        let all: BTreeSet<&Atom> = labels.iter().copied().collect();
+        let implied: BTreeSet<Atom> = (texts.iter().filter_map(|text| input_and_output(text)))
+            .filter(|halves| halves.iter().all(|half| all.contains(half)))
+            .flatten()
+            .collect();
+        let shown = labels.iter().zip(texts).filter(|(label, _)| !implied.contains(**label));
+        let shown: Vec<String> = shown.map(|(_, text)| text).collect();
+        shown.join(if self == Self::Dot { "\n" } else { "|" })
+    }
+
+    /// Whether `text` can be written as it is, and parses back to `labels`.
+    pub(super) fn is_faithful(self, text: &str, labels: &[&Atom]) -> bool {
+        !text.chars().any(|c| c.is_control() && (c != '\n' || self != Self::Dot))
+            && BTreeSet::from_iter(&self.parse(text)) == labels.iter().copied().collect()
+    }
+}
+
+/// ASCII text that [`Notation::Aldebaran`] parses back to exactly these labels.
+pub(super) fn escape<'a>(labels: impl IntoIterator<Item = &'a Atom>) -> String {
+    let encode = |text: &String| utf8_percent_encode(text, RESERVED).to_string();
+    let escaped = labels.into_iter().map(|label| {
+        let label = Atom::with_args(encode(&label.name), label.args.iter().map(encode));
+        format!("{ESCAPED}{label}")
+    });
+    escaped.collect::<Vec<_>>().join("|")
+}
+
+fn unescape(text: &str) -> Option<Atom> {
+    let decode = |text: &str| Some(percent_decode_str(text.trim()).decode_utf8().ok()?.into());
+    let text = text.strip_prefix(ESCAPED)?;
+    let Some((name, args)) = text.split_once('(') else { return decode(text).map(Atom::new) };
+    let args: Option<Vec<String>> = args.strip_suffix(')')?.split(',').map(decode).collect();
+    Some(Atom { name: decode(name)?, args: args? })
+}
+
+fn labels_of(text: &str) -> Vec<Atom> {
+    let text = text.trim();
+    if text.is_empty() {
+        Vec::new()
+    } else if let Some(label) = unescape(text) {
+        vec![label]
+    } else if let Some([input, output]) = input_and_output(text) {
+        vec![Atom::new(text), input, output]
+    } else {
+        vec![predicate(text).unwrap_or_else(|| Atom::new(text))]
+    }
+}
+
+/// The halves of a Mealy machine's `in / out`.
+fn input_and_output(text: &str) -> Option<[Atom; 2]> {
+    let input = split(text, '/').next()?;
+    let output = text[input.len()..].strip_prefix('/').filter(|_| !input.is_empty())?;
+    Some([Atom::with_args("input", [input.trim()]), Atom::with_args("output", [output.trim()])])
+}
+
+/// `text` as `name(argument, …)`, if it has that form.
+pub(crate) fn predicate(text: &str) -> Option<Atom> {
+    let (name, args) = text.strip_suffix(')')?.split_once('(')?;
+    let depth = args.chars().try_fold(0usize, |depth, c| match c {
+        '(' => Some(depth + 1),
+        ')' => depth.checked_sub(1),
+        _ => Some(depth),
+    });
+    (depth == Some(0) && !name.is_empty() && !name.ends_with(' ') && !args.trim().is_empty())
+        .then(|| Atom::with_args(name, split(args, ',').map(str::trim)))
+}
+
+/// Splits at each `separator` that is outside brackets and quotes.
+fn split(text: &str, separator: char) -> impl Iterator<Item = &str> {
+    let (mut depth, mut quoted) = (0usize, false);
+    text.split(move |c| {
+        match c {
+            '"' => quoted = !quoted,
+            '(' | '[' | '{' if !quoted => depth += 1,
+            ')' | ']' | '}' if !quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == separator && depth == 0 && !quoted
+    })
+}

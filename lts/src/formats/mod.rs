@@ -1,0 +1,62 @@
+//! Models as files: Aldebaran, DOT and JSON.
+
+mod aut;
+mod dot;
+mod error;
+mod label;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::{Lts, Secrets};
+pub use error::{ModelError, ModelProblem};
+pub(crate) use label::predicate;
+
+impl Lts {
+    /// Reads a model in the Aldebaran format, in DOT, or in the JSON that serde makes of an `Lts`.
+    /// The content tells which. The file is UTF-8, or UTF-16 with a byte order mark.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, ModelError> {
+        let path = path.as_ref();
+        let model = File::open(path).map_err(ModelError::from).and_then(Self::from_reader);
+        model.map_err(|error| error.in_file(path))
+    }
+
+    /// As [`from_file`](Self::from_file), for any source of bytes.
+    pub fn from_reader(reader: impl Read) -> Result<Self, ModelError> {
+        let mut bytes = Vec::new();
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.utf8_passthru(true).strip_bom(true).build(reader).read_to_end(&mut bytes)?;
+        let text = str::from_utf8(&bytes).map_err(|error| {
+            let valid = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
+            ModelError::at(&valid, valid.len(), ModelProblem::Encoding)
+        })?;
+        let content = without_bom(text).trim_start();
+        if content.starts_with('{') {
+            serde_json::from_str(without_bom(text)).map_err(ModelError::from_json)
+        } else if aut::after_keyword(content).is_some() {
+            Self::from_aut(text)
+        } else if dot::starts_graph(content) {
+            Self::from_dot(text)
+        } else {
+            let wanted = "a model: `des (` for Aldebaran, `digraph` for DOT or `{` for JSON";
+            Err(expected(text, text.len() - content.len(), wanted))
+        }
+    }
+}
+
+fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// The error for finding something else than `wanted` at byte `offset`.
+fn expected(text: &str, offset: usize, wanted: &'static str) -> ModelError {
+    let found = match text[offset..].lines().next().map(str::trim_end) {
+        None => "the end of the text".to_owned(),
+        Some("") => "the end of the line".to_owned(),
+        Some(rest) => format!("`{}`", Secrets::excerpt(rest)),
+    };
+    ModelError::at(text, offset, ModelProblem::Syntax { expected: wanted, found })
+}

@@ -1,6 +1,6 @@
 //! All the stages in one call.
 
-use lts::{Budget, Log, Stop, System, SystemError};
+use lts::{Budget, Log, Stop, System, SystemError, parallel};
 
 use crate::models::{self, Models, Vocabulary};
 use crate::{Abstraction, Pairing, Timing, Visibility, dependencies, order, sessions};
@@ -105,21 +105,28 @@ impl Learner {
         }
         let meter = &mut self.budget.start("learning");
         let channels = order::run(&mut log, &self.timing, meter)?;
-        let pairing = Pairing::on(&log, &channels, &self.timing, meter)?;
-        let session_of = sessions::run(&log, &channels, &pairing, &self.timing, meter)?;
-        drop(channels);
-        let members = dependencies::members(&session_of);
-        let graphs = dependencies::run(&log, &pairing, &session_of, &members, meter)?;
-        let request_of = pairing.into_requests();
-        let projections = models::project(&log, &members);
-        drop(members);
+        let mut aside = meter.aside();
+        let (structure, vocabulary) = parallel::join(
+            || {
+                let pairing = Pairing::on(&log, &channels, &self.timing, meter)?;
+                let session_of = sessions::run(&log, &channels, &pairing, &self.timing, meter)?;
+                drop(channels);
+                let members = dependencies::members(&session_of);
+                let graphs = dependencies::run(&log, &pairing, &session_of, &members, meter)?;
+                let request_of = pairing.into_requests();
+                Ok::<_, Stop>((session_of, request_of, graphs, models::project(&log, &members)))
+            },
+            || Vocabulary::new(&log, &self.abstraction(&log), &mut aside),
+        );
+        let ((session_of, request_of, graphs, projections), vocabulary) = (structure?, vocabulary?);
 
-        let vocabulary = Vocabulary::new(&log, &self.abstraction(&log), meter)?;
         meter.stage("models", None)?;
         let models =
             Models { log: &log, session_of: &session_of, projections, vocabulary, k: self.k };
-        let components = log.components().zip(graphs).map(|(id, g)| models.learn(id, g, meter));
-        let components = components.collect::<Result<_, _>>()?;
+        let components = parallel::map(log.components().zip(graphs), |(id, graph)| {
+            models.learn(id, graph, &mut meter.aside())
+        });
+        let components = components.into_iter().collect::<Result<_, _>>()?;
         drop(models);
         Ok(System::new(log, session_of, request_of, components)?)
     }

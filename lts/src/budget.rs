@@ -157,6 +157,11 @@ impl Meter {
         Budget { time, progress: None, ..self.budget.clone() }
     }
 
+    /// A meter with the same limits for work on another thread. Progress stays with this one.
+    pub fn aside(&self) -> Self {
+        Self { budget: Budget { progress: None, ..self.budget.clone() }, next_poll: 0, ..*self }
+    }
+
     #[cold]
     fn poll(&mut self) -> Result<(), Stop> {
         // Left at zero on failure, so that every later tick fails too.

@@ -29,6 +29,7 @@ mod groups;
 mod id;
 mod log;
 mod model;
+pub mod parallel;
 mod run;
 mod secrets;
 #[cfg(feature = "svg")]

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use lts::{Kind, Record, Timestamp};
+use lts::{Kind, Record};
 
 use super::kind;
 use super::pairs::{self, Piece};
 use super::patterns::{Group, Role};
 use crate::is_one_of;
 use crate::text::NO_ENDS;
-use crate::text::date::{self, Clock};
+use crate::text::date::{self, DatePattern, Stamp};
+
+pub(super) const BAD_DATE: &str = "has a date that does not fit the -d pattern";
 
 /// The pairs that are no parameters, each with the group that stands for it.
 const RESERVED: [(&str, &str); 4] =
@@ -28,7 +30,7 @@ pub(crate) struct Parameter<'a> {
 pub(super) struct Parsed<'a> {
     /// Without its time.
     pub(super) record: Record<'a>,
-    pub(super) time: Option<Timestamp>,
+    pub(super) time: Option<Stamp>,
     pub(super) hint: Option<Hint<'a>>,
 }
 
@@ -64,7 +66,7 @@ struct Parts<'a> {
 pub(super) fn parse<'a>(
     line: &'a str,
     groups: &[Group<'a>],
-    clock: &mut Clock<'_>,
+    dates: &DatePattern,
 ) -> Result<Parsed<'a>, &'static str> {
     let parameters = Vec::with_capacity(groups.len() + 4);
     let mut parts = Parts { line, query: line.find('?'), parameters, ..Parts::default() };
@@ -88,7 +90,7 @@ pub(super) fn parse<'a>(
         let named = prefix.map(|prefix| Piece { value: text, ..prefix });
         match role {
             Role::Date => {
-                time = Some(clock.read(text).ok_or("has a date that does not fit the -d pattern")?);
+                time = Some(dates.stamp(text, None).ok_or(BAD_DATE)?);
                 covered += date::remains(gap);
             }
             Role::Label => {
@@ -229,7 +231,7 @@ impl<'a> Parts<'a> {
         length
     }
 
-    fn finish(self, label: Option<&'a str>, time: Option<Timestamp>) -> Parsed<'a> {
+    fn finish(self, label: Option<&'a str>, time: Option<Stamp>) -> Parsed<'a> {
         let from = self.from.or(self.to).unwrap_or(NO_ENDS);
         let to = self.to.unwrap_or(from);
         let http = kind::http_mark(self.line);

@@ -1,5 +1,6 @@
 //! Format files: a date pattern and regular expressions that turn lines into events.
 
+mod batch;
 mod event;
 mod java;
 pub(crate) mod kind;

@@ -7,10 +7,11 @@ use foldhash::HashMap;
 use lts::Timestamp;
 
 use super::Format;
+use super::batch::{Batch, parse};
 use super::event::{self, Hint, Parsed};
 use super::patterns::Matcher;
 use crate::ReadError;
-use crate::text::date::Clock;
+use crate::text::date::Turns;
 use crate::text::{self, Sink};
 
 /// How much text is held back while a request waits for the response that names its protocol.
@@ -18,8 +19,7 @@ const MAX_HELD_BYTES: usize = 1 << 20;
 
 pub(super) fn matches_any(format: &Format, text: &str) -> bool {
     let mut matcher = Matcher::new(&format.patterns);
-    let mut clock = Clock::new(&format.date);
-    text::lines_of(text).any(|line| parse(&mut matcher, &mut clock, line).is_ok())
+    text::lines_of(text).any(|line| parse(format, &mut matcher, line).is_ok())
 }
 
 pub(super) fn read(
@@ -27,33 +27,24 @@ pub(super) fn read(
     sink: &mut Sink,
     input: &mut dyn Read,
 ) -> Result<(), ReadError> {
-    let mut matcher = Matcher::new(&format.patterns);
-    let mut clock = Clock::new(&format.date);
-    let mut queue = Queue { format, held: VecDeque::new(), bytes: 0, in_http: HashMap::default() };
+    let mut batch = Batch::new(format);
+    let (held, in_http, turns) = Default::default();
+    let matcher = Matcher::new(&format.patterns);
+    let mut queue = Queue { format, matcher, turns, held, bytes: 0, in_http };
     sink.each_line(input, |sink, line| {
-        let tidied = text::tidy(line).filter(|line| matcher.find(line).is_some());
-        let text = tidied.as_deref().unwrap_or(line);
-        match parse(&mut matcher, &mut clock, text) {
-            Ok(parsed) => queue.add(sink, text, parsed)?,
-            Err(reason) => sink.skip(reason, line),
-        }
-        queue.release(sink, &mut matcher, MAX_HELD_BYTES)
+        let tidied = text::tidy(line).filter(|line| queue.matcher.find(line).is_some());
+        batch.push(sink.line, tidied.as_deref().unwrap_or(line));
+        if batch.is_full() { queue.take(&mut batch, sink) } else { Ok(()) }
     })?;
-    queue.release(sink, &mut matcher, 0)
-}
-
-fn parse<'a, 'f: 'a>(
-    matcher: &mut Matcher<'f>,
-    clock: &mut Clock,
-    line: &'a str,
-) -> Result<Parsed<'a>, &'static str> {
-    let (line, groups) = matcher.find(line).ok_or("matches no pattern of the format")?;
-    event::parse(line, groups, clock)
+    queue.take(&mut batch, sink)?;
+    queue.release(sink, 0)
 }
 
 /// Gives the protocol HTTP to a request for a path whose server answers in HTTP.
 struct Queue<'f> {
     format: &'f Format,
+    matcher: Matcher<'f>,
+    turns: Turns,
     held: VecDeque<Held>,
     bytes: usize,
     /// By client and server, once a request has raised the question: the answer, if it has come.
@@ -67,8 +58,24 @@ struct Held {
     asks: Option<(String, String)>,
 }
 
-impl<'f> Queue<'f> {
+impl Queue<'_> {
+    fn take(&mut self, batch: &mut Batch, sink: &mut Sink) -> Result<(), ReadError> {
+        batch.drain(|number, line, outcome| {
+            sink.line = number;
+            match outcome {
+                Ok(parsed) => self.add(sink, line, parsed)?,
+                Err(reason) => sink.skip(reason, line),
+            }
+            self.release(sink, MAX_HELD_BYTES)
+        })
+    }
+
     fn add(&mut self, sink: &mut Sink, text: &str, parsed: Parsed) -> Result<(), ReadError> {
+        let time = parsed.time.and_then(|stamp| self.turns.place(stamp.nanos, stamp.period));
+        if time.is_none() && parsed.time.is_some() {
+            sink.skip(event::BAD_DATE, text);
+            return Ok(());
+        }
         let mut asks = None;
         let mut in_http = Some(false);
         match parsed.hint {
@@ -85,26 +92,21 @@ impl<'f> Queue<'f> {
         }
         if let Some(in_http) = in_http.filter(|_| self.held.is_empty()) {
             let record = if in_http { parsed.record.protocol("HTTP") } else { parsed.record };
-            return sink.push(record, parsed.time);
+            return sink.push(record, time);
         }
         self.bytes += text.len();
-        self.held.push_back(Held { line: sink.line, text: text.into(), time: parsed.time, asks });
+        self.held.push_back(Held { line: sink.line, text: text.into(), time, asks });
         Ok(())
     }
 
     /// Passes on the lines that need not wait, and more until `limit` bytes are left.
-    fn release(
-        &mut self,
-        sink: &mut Sink,
-        matcher: &mut Matcher<'f>,
-        limit: usize,
-    ) -> Result<(), ReadError> {
+    fn release(&mut self, sink: &mut Sink, limit: usize) -> Result<(), ReadError> {
         while let Some(Held { line, text, time, asks }) = self.held.front() {
             let in_http = asks.as_ref().map_or(Some(false), |ends| self.in_http[ends]);
             if in_http.is_none() && self.bytes <= limit {
                 break;
             }
-            let record = parse(matcher, &mut Clock::new(&self.format.date), text)
+            let record = parse(self.format, &mut self.matcher, text)
                 .expect("the line was parsed before it was held")
                 .record;
             sink.line = *line;

@@ -129,13 +129,30 @@ impl<'a> Clock<'a> {
     }
 
     pub(crate) fn read(&mut self, text: &str) -> Option<Timestamp> {
-        if self.pattern.spellings.is_empty() {
+        let Stamp { nanos, period } = self.pattern.stamp(text, self.offset)?;
+        self.turns.place(nanos, period)
+    }
+}
+
+/// A date as one line gives it.
+#[derive(Clone, Copy)]
+pub(crate) struct Stamp {
+    pub(crate) nanos: i64,
+    /// After how long it starts over, if it names no year or no day.
+    pub(crate) period: Option<i64>,
+}
+
+impl DatePattern {
+    /// `offset` is that of dates that name no zone.
+    pub(crate) fn stamp(&self, text: &str, offset: Option<Offset>) -> Option<Stamp> {
+        if self.spellings.is_empty() {
             let pieces = Pieces::parse(text).ok()?;
             let time = pieces.date().to_datetime(pieces.time().unwrap_or_default());
-            return nanos(time, pieces.to_numeric_offset()).map(Timestamp::from_nanos);
+            return nanos(time, pieces.to_numeric_offset())
+                .map(|nanos| Stamp { nanos, period: None });
         }
-        let text = if self.pattern.has_zone { numeric_zone(text) } else { text.into() };
-        let mut spellings = self.pattern.spellings.iter();
+        let text = if self.has_zone { numeric_zone(text) } else { text.into() };
+        let mut spellings = self.spellings.iter();
         let mut parts = spellings.find_map(|format| strtime::parse(format, &*text).ok())?;
         parts.set_weekday(None);
         let has_month = parts.month().is_some() || parts.day_of_year().is_some();
@@ -154,7 +171,7 @@ impl<'a> Clock<'a> {
             parts.set_hour(parts.hour().or(Some(0))).ok()?;
             parts.set_minute(parts.minute().or(Some(0))).ok()?;
         }
-        self.turns.place(nanos(parts.to_datetime().ok()?, parts.offset().or(self.offset))?, period)
+        Some(Stamp { nanos: nanos(parts.to_datetime().ok()?, parts.offset().or(offset))?, period })
     }
 }
 

@@ -6,7 +6,7 @@ use crate::logs::{Plain, Stages, events};
 /// Whether two events are requests or responses of one client on one channel.
 fn same_client(a: &Plain, b: &Plain) -> bool {
     let client = |event: &Plain| match event.kind {
-        Kind::Request if !event.one_way => Some(event.from),
+        Kind::Request if !event.one_way || event.exchange.is_some() => Some(event.from),
         Kind::Response => Some(event.to),
         _ => None,
     };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lts::{Budget, System};
+use lts::{Budget, System, parallel};
 
 use super::completion::CompletedSystem;
 use super::judge::{Judge, Settings};
@@ -96,11 +96,11 @@ impl Auditor {
             Ok(completed) => completed,
             Err(stop) => return Ok(report::unjudged(system, &self.rules, stop)),
         };
-        // Once a meter has stopped, it stops each judge in turn, who then reports why.
+        // A spent budget stops each judge too, who then reports why.
         let _ = meter.stage("checking measures", None);
-        let mut findings = Vec::new();
-        for property in self.rules.properties() {
+        let findings = parallel::map(self.rules.properties(), |property| {
             let mut judge = Judge::new(&completed, property, self.settings);
+            let (mut findings, mut meter) = (Vec::new(), meter.aside());
             for component in system.components() {
                 let wording = Wording { completed: &completed, property, component };
                 match &mut judge {
@@ -110,7 +110,9 @@ impl Auditor {
                     Err(halt) => findings.push(report::unknown(property, component, halt)),
                 }
             }
-        }
+            findings
+        });
+        let findings = findings.into_iter().flatten().collect();
         Ok(report::assemble(completed, findings))
     }
 }

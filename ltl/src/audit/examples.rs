@@ -7,7 +7,7 @@ use lts::{
     SessionId, Step, System,
 };
 
-use super::engine::{Labelling, Recorded};
+use super::engine::{Labelling, Profiles, Recorded};
 use super::rules::{Direction, Example};
 use super::{AuditError, Rulebook, Truth};
 
@@ -51,7 +51,9 @@ impl Rulebook {
                 let system = record(example)?;
                 let recorded = Recorded::new(&system);
                 let mut meter = Budget::new().start("examples");
-                let mut labelling = Labelling::new(self.program(), &recorded, &mut meter)?;
+                let profiles = Profiles::new(self.program(), system.log(), &mut meter)?;
+                let mut labelling =
+                    Labelling::new(self.program(), profiles, &recorded, &mut meter)?;
                 labelling.run(&recorded, &mut meter)?;
                 for (index, event) in example.events.iter().enumerate() {
                     let node = 2 * index + usize::from(event.direction == Direction::In);

@@ -57,7 +57,7 @@ impl<'a> Record<'a> {
             to: to.into(),
             label: label.into(),
             protocol: Cow::Borrowed(""),
-            fields: Vec::new(),
+            fields: Vec::with_capacity(12),
             time: None,
             position: None,
             session: None,

@@ -73,8 +73,10 @@ impl Source {
     /// Counts a line or frame that gave no event. The reason must not quote the text.
     pub fn skip(&mut self, position: u32, reason: impl fmt::Display, text: &str) {
         self.unread += 1;
-        if self.first_unread.len() < Self::EXAMPLES {
-            self.first_unread.push(Unread::new(position, reason.to_string(), text));
+        let place = self.first_unread.partition_point(|earlier| earlier.position <= position);
+        if place < Self::EXAMPLES {
+            self.first_unread.insert(place, Unread::new(position, reason.to_string(), text));
+            self.first_unread.truncate(Self::EXAMPLES);
         }
     }
 }

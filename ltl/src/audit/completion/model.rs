@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use lts::{Atom, Budget, Lts, LtsBuilder, Secrets, StateId, TransitionId};
 
 use super::{Explanation, labels, secrets};
-use crate::audit::engine::{Graph, Labelling, Paths};
+use crate::audit::engine::{Graph, Labelling, Paths, Profiles};
 use crate::audit::{AuditError, Rulebook};
 
 /// A model with the labels that rules add. States and transitions keep their ids.
@@ -40,7 +40,8 @@ impl Rulebook {
     pub fn complete<'a>(&'a self, model: &'a Lts) -> Result<CompletedLts<'a>, AuditError> {
         let graph = Graph::new(model)?;
         let mut meter = Budget::new().start("completing");
-        let mut labelling = Labelling::new(self.program(), &graph, &mut meter)?;
+        let profiles = Profiles::new(self.program(), graph.log(), &mut meter)?;
+        let mut labelling = Labelling::new(self.program(), profiles, &graph, &mut meter)?;
         for (id, _) in model.transitions() {
             labelling.seed(id.index(), model.labels(id), graph.ends(id.index()).1);
         }

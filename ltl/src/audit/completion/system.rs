@@ -6,11 +6,11 @@ use std::ops::Range;
 use foldhash::HashMap;
 use lts::{
     Atom, Budget, Component, ComponentId, EventId, Kind, Lts, LtsBuilder, Meter, Secrets, StateId,
-    Stop, Symbol, System, Transition, TransitionId,
+    Stop, Symbol, System, Transition, TransitionId, parallel,
 };
 
 use super::{Explanation, labels, secrets};
-use crate::audit::engine::{ClassId, Labelling, Node, Paths, Recorded, protocol};
+use crate::audit::engine::{ClassId, Labelling, Node, Profiles, Recorded, protocol};
 use crate::audit::{AuditError, Rulebook};
 
 pub(in crate::audit) type MoveId = usize;
@@ -67,8 +67,11 @@ impl<'a> CompletedSystem<'a> {
         masks: bool,
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
-        let recorded = Recorded::new(system);
-        let mut labelling = Labelling::new(rules.program(), &recorded, meter)?;
+        let (profiles, recorded) = parallel::join(
+            || Profiles::new(rules.program(), system.log(), meter),
+            || Recorded::new(system),
+        );
+        let mut labelling = Labelling::new(rules.program(), profiles?, &recorded, meter)?;
         labelling.run(&recorded, meter)?;
         let mut secrets = Cow::Owned(Secrets::default());
         if masks {
@@ -77,20 +80,26 @@ impl<'a> CompletedSystem<'a> {
         }
         let (moves, components) = Default::default();
         let mut completed = Self { recorded, labelling, secrets, moves, components };
-        meter.stage("completing models", Some(completed.recorded.node_count() as u64))?;
-        for component in system.components() {
-            meter.tick(component.traces().items().len() as u64)?;
-            completed.add_component(component);
+        meter.stage("completing models", None)?;
+        for (mut component, moves) in parallel::map(system.components(), |c| completed.complete(c))
+        {
+            meter.tick(component.taken.len() as u64)?;
+            let first = completed.moves.len();
+            component.taken.iter_mut().for_each(|id| *id += first as u32);
+            component.moves = first..first + moves.len();
+            completed.moves.extend(moves);
+            completed.components.push(component);
         }
         Ok(completed)
     }
 
-    fn add_component(&mut self, component: &Component) {
+    /// Its moves are numbered from 0.
+    fn complete(&self, component: &Component) -> (CompletedComponent, Vec<Move>) {
         let (log, base) = (self.recorded.system.log(), component.model());
         let mut builder = LtsBuilder::new();
         builder.set_initial(base.initial());
         builder.ensure_state(StateId::new(base.state_count() - 1));
-        let first_move = self.moves.len();
+        let mut found = Vec::new();
         let (mut moves, mut sets, mut transitions) =
             <(HashMap<_, _>, HashMap<_, _>, HashMap<_, _>)>::default();
         let mut masked = vec![None; base.atoms().len()];
@@ -117,7 +126,7 @@ impl<'a> CompletedSystem<'a> {
                 let new = Transition { labels, ..old };
                 let transition =
                     *transitions.entry(new).or_insert_with(|| builder.add_transition(new));
-                self.moves.push(Move {
+                found.push(Move {
                     class,
                     peer,
                     protocol,
@@ -126,13 +135,12 @@ impl<'a> CompletedSystem<'a> {
                     count: 0,
                     first: node,
                 });
-                self.moves.len() - 1
+                found.len() - 1
             });
-            self.moves[id].count += 1;
+            found[id].count += 1;
             taken.push(id as u32);
         }
-        let (model, moves) = (builder.build(), first_move..self.moves.len());
-        self.components.push(CompletedComponent { model, moves, taken });
+        (CompletedComponent { model: builder.build(), moves: 0..found.len(), taken }, found)
     }
 
     /// The completed model of a component. A label that may or may not be true has a name that

@@ -62,9 +62,13 @@ pub(in crate::audit) struct Labelling<'a> {
 
 impl<'a> Labelling<'a> {
     /// Sorts the nodes into classes that have no labels yet.
-    pub fn new(program: &'a Program, paths: &impl Paths, meter: &mut Meter) -> Result<Self, Stop> {
+    pub fn new(
+        program: &'a Program,
+        profiles: Profiles,
+        paths: &impl Paths,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
         let log = paths.log();
-        let profiles = Profiles::new(program, log, meter)?;
         let mut by_name = Table::default();
         let mut name_tests = |subject| -> Vec<usize> {
             let tested = log.components().map(|id| {

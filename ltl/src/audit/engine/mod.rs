@@ -15,7 +15,7 @@ mod recorded;
 pub(super) use graph::Graph;
 pub(super) use labelling::{Arg, Class, ClassId, Fact, Labelling};
 pub(super) use matching::check_regex;
-pub(super) use profile::{CHANNELS, KINDS, LABEL, named_data};
+pub(super) use profile::{CHANNELS, KINDS, LABEL, Profiles, named_data};
 pub(super) use program::{MAX_NESTING, PredicateId, Program};
 pub(super) use recorded::{Recorded, protocol};
 

@@ -59,10 +59,10 @@ pub(super) struct Profile {
     pub passed: Bits,
 }
 
-pub(super) struct Profiles {
-    pub profiles: Table<Profile>,
-    pub of_message: Vec<u32>,
-    pub texts: Table<String>,
+pub(in crate::audit) struct Profiles {
+    pub(super) profiles: Table<Profile>,
+    pub(super) of_message: Vec<u32>,
+    pub(super) texts: Table<String>,
 }
 
 /// The data of a part, under the names that rules see.

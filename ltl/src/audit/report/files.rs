@@ -61,9 +61,11 @@ impl Report {
 
     /// Writes `report.json`, `report.sarif`, `junit.xml`, `report.html` (with the feature `html`),
     /// `dependencies.dot`, and in `models/` each completed model as DOT, with the paths of its
-    /// findings in red, and as JSON. The folder is made if it is missing.
+    /// findings in red, and as JSON. The folder is made if it is missing, and the models of an
+    /// earlier report in it are removed.
     pub fn write_to(&self, folder: impl AsRef<Path>) -> Result<(), WriteError> {
         let folder = folder.as_ref();
+        remove_earlier_models(folder);
         write(&folder.join("report.json"), |out| {
             serde_json::to_writer_pretty(&mut *out, self)?;
             writeln!(out)
@@ -103,6 +105,21 @@ impl Report {
     ) -> Result<(), WriteError> {
         let secrets = self.secrets.as_ref().unwrap_or_else(|| system.log().secrets());
         write(&folder.as_ref().join("events.jsonl"), |out| system.write_events(secrets, out))
+    }
+}
+
+/// Removes only the files that the folder's report lists. One that stays is overwritten or stale,
+/// which is no reason to lose the new report.
+fn remove_earlier_models(folder: &Path) {
+    let Ok(earlier) = Report::from_file(folder.join("report.json")) else { return };
+    for (index, component) in earlier.components.iter().enumerate() {
+        for ending in ["dot", "json"] {
+            let _ = fs::remove_file(folder.join("models").join(file_name(
+                index,
+                &component.name,
+                ending,
+            )));
+        }
     }
 }
 

@@ -1,0 +1,28 @@
+//! Work that runs on rayon's threads with the feature `rayon`, and in turn without it. Results
+//! come in the same order either way.
+
+/// Runs both closures.
+pub fn join<A: Send, B: Send>(
+    a: impl FnOnce() -> A + Send,
+    b: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    #[cfg(feature = "rayon")]
+    return rayon::join(a, b);
+    #[cfg(not(feature = "rayon"))]
+    (a(), b())
+}
+
+/// Applies `f` to each item.
+pub fn map<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    f: impl Fn(T) -> R + Send + Sync,
+) -> Vec<R> {
+    #[cfg(feature = "rayon")]
+    {
+        use rayon::prelude::*;
+        // Items differ widely in cost, as a hub does from a sensor.
+        Vec::from_iter(items).into_par_iter().with_max_len(1).map(f).collect()
+    }
+    #[cfg(not(feature = "rayon"))]
+    items.into_iter().map(f).collect()
+}

@@ -34,7 +34,9 @@ pub(crate) fn for_each(
     let members = log.events().iter().enumerate().filter_map(|(index, event)| {
         let message = log.message(event.message);
         let (is_request, forward) = match message.kind {
-            Kind::Request if !message.one_way || event.exchange.is_some() => (true, event.from <= event.to),
+            Kind::Request if !message.one_way || event.exchange.is_some() => {
+                (true, event.from <= event.to)
+            }
             Kind::Response => (false, event.to <= event.from),
             _ => return None,
         };

@@ -4,6 +4,11 @@
 //! |---|---|
 //! | messages between devices | [`Log`], filled with [`Record`]s |
 //! | an explicit model | [`Lts`], made by [`LtsBuilder`] |
+//! | a model in a `.aut`, DOT or JSON file | [`Lts::from_file`] |
+//! | models to compose, hide or rename | [`Actions`] |
+//! | a model to reduce | [`Lts::minimise`], [`Lts::determinise`] |
+//! | two models to compare | [`Lts::trace_not_in`], [`Lts::distinguishing_trace`], [`Lts::is_bisimilar`] |
+//! | a model to test a device against | [`Lts::test_sequences`] |
 //! | a model generated on demand | [`TransitionSystem`] and [`Labelled`] |
 //! | a log with a model per component | [`System`] |
 //!
@@ -29,6 +34,7 @@ mod groups;
 mod id;
 mod log;
 mod model;
+mod ops;
 pub mod parallel;
 mod run;
 mod secrets;
@@ -37,6 +43,7 @@ pub mod svg;
 mod system;
 mod traits;
 mod version;
+mod views;
 
 pub use atom::Atom;
 pub use budget::{Budget, Cancel, Meter, Progress, Stop};
@@ -50,9 +57,11 @@ pub use log::{
     Event, Field, Kind, Log, LogFull, Message, Position, Record, Source, Timestamp, Unit, Unread,
 };
 pub use model::{Lts, LtsBuilder, Transition};
+pub use ops::{Coverage, Equivalence, Side, TestSequences, Witness};
 pub use petgraph;
 pub use run::Run;
 pub use secrets::Secrets;
 pub use system::{Component, Dependencies, Dependency, DependencyKind, Step, System, SystemError};
 pub use traits::{Labelled, TransitionSystem};
 pub use version::Version;
+pub use views::{Actions, Move, Parallel, ParallelProp, Relabelled, RelabelledProp, UnknownLabel};

@@ -54,6 +54,26 @@ impl Notation {
     }
 }
 
+/// The labels as one line of text.
+pub(crate) fn one_line(labels: &[Atom]) -> String {
+    Notation::Aldebaran.show(&labels.iter().collect::<Vec<_>>()).replace(char::is_control, " ")
+}
+
+/// The labels without what is only spelling, so that `a/b` and `a / b` compare equal, as do `i`
+/// and `tau`.
+pub(crate) fn meaning(labels: &[&Atom]) -> BTreeSet<Atom> {
+    let all: BTreeSet<&Atom> = labels.iter().copied().collect();
+    let is_silent = all.contains(&Atom::new(SILENT));
+    let respell = |&label: &&Atom| match input_and_output(&label.name) {
+        Some(halves) if label.args.is_empty() && halves.iter().all(|half| all.contains(half)) => {
+            Atom::new(halves.map(|half| half.args.concat()).join("/"))
+        }
+        _ if is_silent && *label == Atom::new("i") => Atom::new(SILENT),
+        _ => label.clone(),
+    };
+    labels.iter().map(respell).collect()
+}
+
 /// ASCII text that [`Notation::Aldebaran`] parses back to exactly these labels.
 pub(super) fn escape<'a>(labels: impl IntoIterator<Item = &'a Atom>) -> String {
     let encode = |text: &String| utf8_percent_encode(text, RESERVED).to_string();

@@ -13,7 +13,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::{Lts, Secrets};
 pub use error::{ModelError, ModelProblem};
-pub(crate) use label::predicate;
+pub(crate) use label::{meaning, one_line, predicate};
 
 impl Lts {
     /// Reads a model in the Aldebaran format, in DOT, or in the JSON that serde makes of an `Lts`.

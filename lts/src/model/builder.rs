@@ -25,6 +25,14 @@ impl Default for LtsBuilder {
     }
 }
 
+impl Lts {
+    /// A new builder in which this model's ids of labels and of their sets are valid.
+    pub(crate) fn builder_with_labels(&self) -> LtsBuilder {
+        let (atoms, label_sets) = (self.atoms.clone(), self.label_sets.clone());
+        LtsBuilder { atoms, label_sets, ..LtsBuilder::new() }
+    }
+}
+
 impl LtsBuilder {
     /// A model with one state and no transitions.
     pub fn new() -> Self {
@@ -61,9 +69,15 @@ impl LtsBuilder {
     /// Interns a set of labels, to be shared by many transitions.
     pub fn label_set(&mut self, labels: impl IntoIterator<Item = impl Into<Atom>>) -> LabelSetId {
         let mut atoms: Vec<AtomId> = labels.into_iter().map(|atom| self.declare(atom)).collect();
+        self.set_of(&mut atoms)
+    }
+
+    /// Interns a set of labels that are already declared.
+    pub(crate) fn set_of(&mut self, atoms: &mut Vec<AtomId>) -> LabelSetId {
         atoms.sort_unstable();
         atoms.dedup();
-        LabelSetId::new(self.label_sets.insert_full(atoms.into()).0)
+        let known = self.label_sets.get_index_of(&atoms[..]);
+        LabelSetId::new(known.unwrap_or_else(|| self.label_sets.insert_full(atoms[..].into()).0))
     }
 
     /// Adds a transition, and its states if they are new.

@@ -1,6 +1,7 @@
 //! The explicit labelled transition system.
 
 mod builder;
+mod graph;
 mod stored;
 
 use indexmap::IndexSet;
@@ -85,6 +86,11 @@ impl Lts {
     /// The labels of a transition.
     pub fn labels(&self, id: TransitionId) -> impl ExactSizeIterator<Item = &Atom> + Clone {
         self.label_set(self.transition(id).labels).iter().map(|&atom| self.atom(atom))
+    }
+
+    /// Whether a transition is a silent step: it carries the label `tau`, or no label.
+    pub fn is_silent(&self, id: TransitionId) -> bool {
+        is_silent(&self.labels(id).collect::<Vec<_>>())
     }
 
     /// The members of a set of labels, in increasing order.
@@ -227,4 +233,12 @@ impl Labelled for Lts {
 pub(crate) fn find(alphabet: &Table<Atom>, atom: &Atom) -> Option<AtomId> {
     let spelled = || predicate(&atom.name).filter(|_| atom.args.is_empty());
     alphabet.get_index_of(atom).or_else(|| alphabet.get_index_of(&spelled()?)).map(AtomId::new)
+}
+
+pub(crate) fn is_tau(atom: &Atom) -> bool {
+    atom.name == SILENT && atom.args.is_empty()
+}
+
+pub(crate) fn is_silent(labels: &[&Atom]) -> bool {
+    labels.is_empty() || labels.iter().copied().any(is_tau)
 }

@@ -1,6 +1,11 @@
 //! Files of models and operations on them, against naive twins and outside tools.
 
+mod coverage;
 mod formats;
+mod naive;
+mod reduction;
+mod tools;
+mod views;
 
 use proptest::test_runner::{Config, RngSeed};
 

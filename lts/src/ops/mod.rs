@@ -1,0 +1,14 @@
+//! Algorithms on explicit models.
+
+mod bisimulation;
+mod branching;
+mod coverage;
+mod graph;
+mod inclusion;
+mod partition;
+mod strong;
+mod subsets;
+
+pub use bisimulation::Equivalence;
+pub use coverage::{Coverage, TestSequences};
+pub use inclusion::{Side, Witness};

@@ -90,6 +90,7 @@ impl Secrets {
                 // In prose, the value that follows `token=` runs on to the end of the sentence.
                 if matches!(datum.class, Some(Class::Password | Class::Token)) {
                     self.search_for(datum.value.split(' ').next().unwrap_or_default());
+                    self.search_for(datum.value.trim_end_matches('='));
                 }
             }
             match datum.parent {
@@ -190,7 +191,7 @@ impl Secrets {
     /// digits are masked.
     pub fn excerpt(text: &str) -> String {
         static SUSPECT: LazyLock<Regex> = LazyLock::new(|| {
-            let source = r"(?s)(?<word>(?i-u:pass|pwd|\bpw\b|psk|\bpin\b|token|secret|key|auth|cookie|cred|bearer|basic|login|user|sess)[A-Za-z_]{0,12}).+|[A-Za-z0-9+%_]{6,}";
+            let source = r"(?s)(?<word>(?i-u:pass|pwd|\bpw\b|psk|\bpin\b|token|secret|key|auth|cookie|cred|bearer|basic|login|user|sess)[A-Za-z_]{0,12}|\b(?:data|payload|body|text|param)=).+|(?<date>[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2})|[A-Za-z0-9+%_!@#$^?~-]{6,}";
             Regex::new(source).expect("a built-in pattern is valid")
         });
         let text = &text[..text.floor_char_boundary(16 * EXCERPT_CHARS)];
@@ -199,10 +200,13 @@ impl Secrets {
         let masked = secrets.mask(text);
         let masked = SUSPECT.replace_all(&masked, |found: &regex::Captures<'_>| {
             let has = |test: fn(&u8) -> bool| found[0].as_bytes().iter().any(test);
-            let is_mixed = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
+            let is_mixed = has(u8::is_ascii_digit)
+                && has(u8::is_ascii_alphabetic)
+                && found.name("date").is_none();
+            let is_long = found[0].split('-').any(|piece| piece.len() > 12);
             match found.name("word") {
                 Some(word) => format!("{} {}", word.as_str(), Self::MASK),
-                None if is_mixed || found[0].len() > 12 => Self::MASK.to_owned(),
+                None if is_mixed || is_long => Self::MASK.to_owned(),
                 None => found[0].to_owned(),
             }
         });

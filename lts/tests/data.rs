@@ -39,6 +39,32 @@ fn secrets_are_found_through_structure_and_encoding() {
         ("SpO2", "97", Health, "97"),
         ("date_of_birth", "1980-02-03", Identity, "1980-02-03"),
         ("body", "<html><script>var pwd=\"trout42\";</script></html>", Password, "trout42"),
+        ("", "Authorization: Basic YWRtaW46MTIzNDU=", Password, "12345"),
+        ("auth", "PLAIN AGFuYQB0cm91dDQy", Password, "trout42"),
+        ("login_authorization", "YW5hOnRyb3V0NDI=", Password, "trout42"),
+        ("Set-Cookie", "ui=k3J4h5G6f7D8s9A0q1W2; HttpOnly", Token, "k3J4h5G6f7D8s9A0q1W2"),
+        ("", "/api/k3J4h5G6f7D8s9A0q1W2/lights", Token, "k3J4h5G6f7D8s9A0q1W2"),
+        ("localKey", "K3J4H5G6F7D8S9A0", Token, "K3J4H5G6F7D8S9A0"),
+        ("query", "ssid=attic&key=trout42", Password, "trout42"),
+        ("query", "db=home&u=ana&p=trout42", Password, "trout42"),
+        ("cmnd", "Backlog SSID1 attic; Password1 trout42", Password, "trout42"),
+        ("", r#"AT+CWJAP="attic","trout42""#, Password, "trout42"),
+        ("", "WIFI:T:WPA;S:attic;P:trout42;;", Password, "trout42"),
+        ("body", r"mqtt:\n  password: trout42\n", Password, "trout42"),
+        ("body", "form-data; name=\"pwd\"\r\n\r\ntrout42\r\n", Password, "trout42"),
+        ("body", r#"<input type="text" name="psk" value="trout42">"#, Password, "trout42"),
+        ("body", "<Name>WiFi.Password</Name><Value>trout42</Value>", Password, "trout42"),
+        ("body", "<pwd><![CDATA[trout42]]></pwd>", Password, "trout42"),
+        ("body", "option ssid 'attic'\noption key 'trout42'", Password, "trout42"),
+        ("body", "00ff7b2270617373776f7264223a2274726f75743432227d", Password, "trout42"),
+        ("body", r"[Interface]\nPrivateKey = k3J4h5G=\n", Token, "k3J4h5G="),
+        ("upass", "trout42", Password, "trout42"),
+        ("Kennwort", "trout42", Password, "trout42"),
+        ("body", r#"[{"bn":"/6/0/","n":"0","v":45.7772}]"#, Location, "45.7772"),
+        ("q", "45.7772,3.0870", Location, "45.7772,3.0870"),
+        ("latitudeE7", "457772000", Location, "457772000"),
+        ("account", "GB82 WEST 1234 5698 7654 32", Payment, "GB82 WEST 1234 5698 7654 32"),
+        ("To", "%2B447700900123", Phone, "+447700900123"),
     ];
     for (name, value, class, secret) in cases {
         let found = classes(name, value);
@@ -71,6 +97,21 @@ fn look_alikes_are_not_secrets() {
         ("", "/img/logo@2x.png"),
         ("body", "<html><input type=\"password\" name=\"password\"></html>"),
         ("body", "function go(f){f.password=value;var t={token:f.token}}"),
+        ("account", "GB83 WEST 1234 5698 7654 32"),
+        ("energy_wh", "4111111111111111"),
+        ("Cookie", "AWSALB=k3J4h5G6f7D8s9A0q1W2"),
+        ("", "/api/3f2b8c1e-7a4d-4e9b-9c55-0d1e2f3a4b5c/view"),
+        ("", "/api/getDeviceInformationList"),
+        ("public_key", "k3J4h5G6f7D8s9A0"),
+        ("key", "ext_temperature_0"),
+        ("token", "Profile_1"),
+        ("SID", "0000000000000000"),
+        ("password", "<password>"),
+        ("password", "This field is required."),
+        ("position", "120.25,80.50"),
+        ("full_name", "owner/repository"),
+        ("hr", "14"),
+        ("", "Write to support@example.org"),
     ];
     for (name, value) in cases {
         assert_eq!(classes(name, value), [], "{name}={value}");
@@ -106,6 +147,7 @@ fn an_excerpt_shows_no_secret() {
     for (line, shown) in [
         ("10:00 FTP PASS correct horse", "10:00 FTP PASS ***"),
         ("mail for ana@example.org sent", "mail for *** sent"),
+        ("2026-03-02T10:15 typed larch-trout-4", "2026-03-02T10:15 typed ***"),
         ("ana,trout42,\u{1b}[0m", "ana,***,\u{fffd}[0m"),
     ] {
         assert_eq!(Secrets::excerpt(line), shown);

@@ -15,6 +15,9 @@ const MIN_SAMPLE: usize = 32;
 /// The longest clear header that may stand before ciphertext.
 const MAX_HEADER: usize = 32;
 
+/// The shortest run of text that is taken out of other bytes. Random ones seldom have one.
+const MIN_STRING: usize = 20;
+
 const ANY_PADDING: GeneralPurposeConfig =
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
 const STANDARD: GeneralPurpose = GeneralPurpose::new(&base64::alphabet::STANDARD, ANY_PADDING);
@@ -58,12 +61,15 @@ const CIPHER_FORMATS: &[&[u8]] =
 
 pub(super) enum Decoded {
     Text(String),
-    Bytes(Form),
+    /// With the runs of text among them.
+    Bytes(Form, Vec<String>),
 }
 
 /// Reads `value` as hex or base64, if it is one of them.
 pub(super) fn decode(value: &str) -> Option<Decoded> {
-    if value.len() < 8 {
+    let first_segment = value.strip_prefix('/').and_then(|path| path.split_once('/'));
+    let is_word = |text: &str| text.len() >= 3 && text.bytes().all(|b| b.is_ascii_lowercase());
+    if value.len() < 8 || first_segment.is_some_and(|(segment, _)| is_word(segment)) {
         return None;
     }
     let hex = from_hex(value);
@@ -80,7 +86,14 @@ pub(super) fn decode(value: &str) -> Option<Decoded> {
         let mixed = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
         value.len() >= 20 && (value.ends_with('=') || mixed && value.len() >= 43)
     };
-    is_blob.then(|| Decoded::Bytes(form_of(&bytes)))
+    is_blob.then(|| Decoded::Bytes(form_of(&bytes), strings(&bytes)))
+}
+
+/// A binary header often stands before a document in clear.
+fn strings(bytes: &[u8]) -> Vec<String> {
+    let runs = bytes.split(|byte| !matches!(byte, b' '..=b'~' | b'\r' | b'\n'));
+    let long = runs.filter(|run| run.len() >= MIN_STRING);
+    long.map(|run| String::from_utf8_lossy(run).into_owned()).collect()
 }
 
 /// `value` with URL encoding undone, if it has any.

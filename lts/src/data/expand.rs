@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::classify::{classify, embedded};
+use super::classify::{classify, is_session_cookie, name_beside};
 use super::encoding::{self, Decoded};
+use super::shapes::embedded;
 use super::structure::{self, pattern};
 use super::{Class, Datum, Form};
 
@@ -56,8 +57,13 @@ static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
         r"^(?:(?:Request|C): )?(?:command=)?(PASS|Pass:|USER|User:|AUTH PLAIN|AUTH LOGIN) +(?:(?:param|arg)=)?(.+?);?$",
     )
 });
+/// A command of a console, such as Tasmota's `Backlog SSID1 attic; Password1 trout42`.
+static SETTING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:^|; ?|(?i-u:backlog\d?) )((?i-u:[a-z]*password\d?)) ([^;]+)"));
 static SCHEME: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?i-u:(basic|bearer|digest|token|apikey|[\w-]*hmac[\w-]*))[ +](.+)$")
+    pattern(
+        r"^(?i-u:(basic|bearer|digest|plain|login|[\w-]*(?:token|key)|[\w-]*hmac[\w-]*))[ +](.+)$",
+    )
 });
 
 /// The data found directly inside one datum.
@@ -92,8 +98,23 @@ impl Found<'_> {
                 self.open_decoded(datum, &text);
                 return Form::Encoded;
             }
-            Some(Decoded::Bytes(form)) => return form,
+            Some(Decoded::Bytes(form, strings)) => {
+                strings.iter().for_each(|text| self.add("strings", text, None, false));
+                return form;
+            }
             None => {}
+        }
+        if let Some(text) = structure::from_one_line(value).filter(|_| class.is_none()) {
+            self.open_decoded(datum, &text);
+            return Form::Encoded;
+        }
+        if ["cmnd", "cmd", "command", "backlog"]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(name))
+        {
+            for (_, [name, value]) in SETTING.captures_iter(value).map(|found| found.extract()) {
+                self.add_named(name, value, true);
+            }
         }
         if let Some(command) = COMMAND.captures(value) {
             let (_, [verb, argument]) = command.extract();
@@ -105,9 +126,19 @@ impl Found<'_> {
         if let Some(head) = structure::head(value) {
             self.add_named(name, head, true);
         }
+        let is_cookie = ["cookie", "set-cookie"].iter().any(|c| c.eq_ignore_ascii_case(name));
+        let sibling = |wanted: &[&str]| {
+            let mut names = members.iter().take(64).map(|member| &member.name).chain([name]);
+            names.any(|name| wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)))
+        };
         for member in &members {
-            let name = if member.name.is_empty() { name } else { &member.name };
-            self.add_named(name, &member.value, matches!(member.value, Cow::Borrowed(_)));
+            let name =
+                if member.name.is_empty() { name } else { name_beside(&member.name, sibling) };
+            // Attributes such as `HttpOnly` follow a cookie's value.
+            let value = member.value.split(|c| is_cookie && c == ';').next().unwrap_or_default();
+            let is_session = || is_cookie && is_session_cookie(name, value);
+            let class = classify(name, value).or_else(|| is_session().then_some(Class::Token));
+            self.add(name, value, class, matches!(member.value, Cow::Borrowed(_)));
         }
         // A member that is opened in turn would give its address or token a second time.
         let is_new = |text: &str| members.len() > 64 || !members.iter().any(|m| m.value == text);
@@ -119,7 +150,7 @@ impl Found<'_> {
         let decoded = encoding::from_percent(value).or_else(|| structure::from_entities(value));
         // Opening both the members and the decoded whole would double the work at each layer.
         let is_covered = |text: &str| {
-            let escapes = |text: &str| text.matches('%').count();
+            let escapes = |text: &str| text.matches('%').count() + text.matches("&#").count();
             let in_members: usize = members.iter().map(|member| escapes(&member.value)).sum();
             !members.is_empty() && in_members >= escapes(text)
         };
@@ -146,31 +177,42 @@ impl Found<'_> {
         }
     }
 
-    /// Reads the value of an HTTP `Authorization` header (RFC 9110, section 11.6.2).
+    fn open_basic(&mut self, encoded: &str) -> bool {
+        let unescaped = percent_encoding::percent_decode_str(encoded).decode_utf8_lossy();
+        let bytes = encoding::from_base64(&unescaped).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        let is_text = !text.contains(char::is_control);
+        let Some((user, password)) = text.split_once(':').filter(|_| is_text) else { return false };
+        self.add("user", user, Some(Class::User), false);
+        self.add("password", password, Some(Class::Password), false);
+        true
+    }
+
+    /// Reads the value of an HTTP `Authorization` header (RFC 9110, section 11.6.2), or the argument
+    /// of a SASL `AUTH` command.
     fn open_authorization(&mut self, name: &str, value: &str, class: Option<Class>) -> bool {
         let name = name.to_ascii_lowercase();
         let is_header = name.ends_with("authorization") || name == "auth";
         let Some(scheme) = SCHEME.captures(value) else {
             let is_bare_key = is_header && class.is_none() && value.len() >= 8 && name != "auth";
-            if is_bare_key {
+            // Some login forms send a Basic header's content with no scheme.
+            if is_bare_key && !self.open_basic(value) {
                 self.add("token", value, Some(Class::Token), true);
             }
             return is_bare_key;
         };
         let (_, [scheme, rest]) = scheme.extract();
         match &*scheme.to_ascii_lowercase() {
-            "basic" => {
-                let bytes = encoding::from_base64(rest).unwrap_or_default();
-                let text = String::from_utf8_lossy(&bytes);
-                let Some((user, password)) = text.split_once(':') else { return false };
-                self.add("user", user, Some(Class::User), false);
-                self.add("password", password, Some(Class::Password), false);
-            }
+            "basic" => return self.open_basic(rest),
             "bearer" if is_header || !rest.contains([' ', '"']) && rest.len() >= 12 => {
                 self.add_named("token", rest, true);
             }
             _ if !is_header => return false,
-            "token" | "apikey" => self.add_named("token", rest, true),
+            "plain" => self.add("sasl", rest, None, true),
+            "login" => self.add_named("user", rest, true),
+            scheme if scheme.ends_with("token") || scheme.ends_with("key") => {
+                self.add_named("token", rest, true);
+            }
             _ => {
                 let members = structure::members(rest);
                 let named = |key: &str| members.iter().find(|member| member.name == key);

@@ -14,7 +14,9 @@
 mod classify;
 mod encoding;
 mod expand;
+mod names;
 mod parts;
+mod shapes;
 mod structure;
 mod words;
 
@@ -96,7 +98,7 @@ named! {
     Form {
         /// Readable text.
         Text = "text",
-        /// Base64, hex, URL encoding or gzip of text, which follows as a datum of its own.
+        /// Base64, hex, escapes or gzip of text, which follows as a datum of its own.
         Encoded = "encoded",
         /// Bytes with visible structure, or in a known file or compression format.
         Binary = "binary",

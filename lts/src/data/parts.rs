@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::classify::names_a_secret;
+use super::classify::{is_session_cookie, names_a_secret};
 use crate::{FieldId, Kind, Log, MessageId, Symbol};
 
 /// Where a [`Part`] is stored. Parts with equal origins and names have equal data.
@@ -45,6 +45,8 @@ fn argument_of(command: &str) -> Option<&'static str> {
     let command = command.strip_suffix(':').unwrap_or(command);
     if is_any(command, &["pass", "password"]) {
         Some("password")
+    } else if command == "AUTH" {
+        Some("auth")
     } else {
         is_any(command, &["user", "username"]).then_some("user")
     }
@@ -67,8 +69,9 @@ impl Log {
         let is_prompted = self.prompted().contains(id);
         let is_coap = self.text(message.protocol).eq_ignore_ascii_case("coap");
         // A topic such as `ward/4/heart_rate` names a bare payload.
-        let topic = move |text| last_segment(text).filter(|_| message.one_way);
-        let mut argument = argument_of(label).filter(|_| is_request).or_else(|| topic(label));
+        let mut argument = argument_of(label)
+            .filter(|_| is_request)
+            .or_else(|| last_segment(label).filter(|_| message.one_way));
         if is_prompted {
             argument = Some("password");
         }
@@ -79,6 +82,8 @@ impl Log {
             origin: Origin::Label(message.label),
             renamed: is_bare_reply && message.fields.is_empty(),
         };
+        // A log reader splits a header into bare text and the pairs that follow it.
+        let (mut in_digest, mut in_cookie) = (false, false);
         let rest = message.fields.iter().map(move |&id| {
             let field = self.field(id);
             let (own, value) = (self.text(field.name), self.text(field.value));
@@ -86,19 +91,27 @@ impl Log {
             let command = (is_request && (is_command || own.is_empty() && argument.is_none()))
                 .then(|| argument_of(value))
                 .flatten();
+            if own.is_empty() {
+                in_cookie = value.ends_with("Cookie:");
+            }
+            in_digest |= value.ends_with("Digest");
             let given = if command.is_some() {
                 argument = command;
                 None
-            } else if is_coap && own.eq_ignore_ascii_case("token") {
-                // CoAP's token pairs messages and proves nothing.
+            } else if in_digest && own == "response" {
+                Some("auth_digest")
+            } else if in_cookie && !names_a_secret(own) && is_session_cookie(own, value) {
+                Some("session_id")
+            } else if is_coap && own.eq_ignore_ascii_case("token") && is_coap_token(value) {
                 Some("coap_token")
             } else if is_bare_reply && is_command {
                 Some("password")
             } else {
                 if own.eq_ignore_ascii_case("topic") {
-                    argument = topic(value);
+                    argument = last_segment(value);
                 }
-                argument.filter(|_| is_anonymous(own))
+                let is_caption = own.is_empty() && is_any(value, &["request:", "c:"]);
+                argument.filter(|_| is_anonymous(own) && !is_caption)
             };
             let (name, renamed) = (given.unwrap_or(own), given.is_some());
             Part { name, value, origin: Origin::Field(id), renamed }
@@ -107,8 +120,18 @@ impl Log {
     }
 }
 
+/// CoAP's own token, of up to eight bytes, pairs messages and proves nothing.
+fn is_coap_token(value: &str) -> bool {
+    let digits = value.trim_start_matches("0x").bytes().filter(|byte| !b": ".contains(byte));
+    value.len() <= 8
+        || digits.clone().count() <= 16 && digits.clone().all(|b| b.is_ascii_hexdigit())
+}
+
 fn last_segment(topic: &str) -> Option<&str> {
-    topic.rsplit(['/', ' ']).next().filter(|name| names_a_secret(name))
+    topic
+        .rsplit(['/', ' '])
+        .next()
+        .filter(|name| names_a_secret(name) || is_any(name, &["backlog"]))
 }
 
 /// The messages that were sent in answer to a password prompt, as in Telnet and SMTP.
@@ -151,6 +174,7 @@ impl Prompted {
 fn is_prompt(text: &str) -> bool {
     let text = text.trim_end().as_bytes();
     let ending = &text[text.len().saturating_sub("password:".len())..];
-    // The second is "Password:" in base64.
-    ending.eq_ignore_ascii_case(b"password:") || text.ends_with(b"UGFzc3dvcmQ6")
+    // This is "Password:" in base64. Postfix also quotes it at the end of a refusal.
+    let before = text.strip_suffix(b"UGFzc3dvcmQ6");
+    ending.eq_ignore_ascii_case(b"password:") || before.is_some_and(|b| !b.ends_with(b"failed: "))
 }

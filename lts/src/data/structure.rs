@@ -34,6 +34,18 @@ static NAMED: LazyLock<Regex> = LazyLock::new(|| {
 });
 static VALUE_END: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!(r"[&;,| \t]+{NAME}:?=|[,;|] *{NAME}: |[\r\n]| HTTP/[0-9]")));
+/// A name that stands apart from its value: in a multipart body, an HTML input, a TR-069 or
+/// XML-RPC member, a CDATA section, and an option of OpenWrt's UCI.
+static APART: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        r#"(?x)
+        form-data;\ ?name="({NAME})"\r?\n\r?\n([^\r\n]+)
+        | <input\ [^<>]*?name=["']({NAME})["'][^<>]*?\ value=["']([^"'<>]+)
+        | <[Nn]ame>({NAME})</[Nn]ame>[\ \t\r\n]*<[Vv]alue[^<>]*>(?:<string>)?([^<>]+)
+        | <({NAME})><!\[CDATA\[([^\]]+)\]\]>
+        | option\ ({NAME})\ '([^'\n]+)'"#
+    ))
+});
 static ATTRIBUTE: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!(r#"({NAME})=["']([^"']*)["']"#)));
 static CODE: LazyLock<Regex> =
@@ -48,15 +60,32 @@ pub(super) fn members(text: &str) -> Vec<Member<'_>> {
         && let Ok(json) = serde_json::from_str(text)
     {
         json_members("", &json, &mut found);
-    } else if text.contains(['=', ':', '<']) {
+    } else if text.contains(['=', ':', '<', '\'']) {
         scan(text, &mut found);
+        let pairs = APART.captures_iter(text).map(|pair| pair.extract().1);
+        found.extend(pairs.map(|[name, value]| Member { name: name.into(), value: value.into() }));
     }
     found
 }
 
+/// Where the value at the start of `text` ends. The padding of base64 starts no other pair.
+fn value_end(text: &str) -> Option<usize> {
+    let is_padding = |end: &regex::Match<'_>| {
+        let Some(word) = end.as_str().strip_prefix(' ').and_then(|w| w.strip_suffix('=')) else {
+            return false;
+        };
+        let rest = &text[end.end()..];
+        let (padding, rest) = rest.strip_prefix('=').map_or((1, rest), |rest| (2, rest));
+        (word.len() + padding) % 4 == 0
+            && word.contains(|c: char| c.is_ascii_uppercase())
+            && rest.chars().next().is_none_or(|c| c == ';' || c.is_whitespace())
+    };
+    VALUE_END.find_iter(text).find(|end| !is_padding(end)).map(|end| end.start())
+}
+
 /// The text before the first `name=` that a separator precedes, if there is one.
 pub(super) fn head(text: &str) -> Option<&str> {
-    let end = text.contains('=').then(|| VALUE_END.find(text))??.start();
+    let end = text.contains('=').then(|| value_end(text))??;
     (!text[..end].trim_end_matches('=').contains(['=', '{', '<'])).then(|| &text[..end])
 }
 
@@ -71,6 +100,14 @@ pub(super) fn from_entities(text: &str) -> Option<String> {
     matches!(replaced, Cow::Owned(_)).then(|| replaced.into_owned())
 }
 
+/// `text` with its line ends restored, if a log wrote them as `\r` and `\n`.
+pub(super) fn from_one_line(text: &str) -> Option<String> {
+    let is_escaped = text.contains('\\') && (text.contains("\\n") || text.ends_with("\\r"));
+    let is_json = text.trim_start_matches('[').starts_with(['{', '"']);
+    (is_escaped && !is_json)
+        .then(|| text.replace("\\r", "\r").replace("\\n", "\n").replace("\\t", "\t"))
+}
+
 /// serde_json limits nesting to 128, which bounds this recursion.
 fn json_members(name: &str, json: &Value, found: &mut Vec<Member<'_>>) {
     let mut push =
@@ -81,10 +118,23 @@ fn json_members(name: &str, json: &Value, found: &mut Vec<Member<'_>>) {
         Value::Array(items) if items.len() <= 3 && items.iter().all(Value::is_f64) => {
             push(items.iter().map(Value::to_string).collect::<Vec<_>>().join(","));
         }
-        Value::Array(items) => items.iter().for_each(|item| json_members(name, item, found)),
+        Value::Array(items) => {
+            let mut base = "";
+            for item in items {
+                base = item["bn"].as_str().unwrap_or(base);
+                // In SenML from LwM2M, object 6 is the location.
+                let path = [base, item["n"].as_str().unwrap_or_default()];
+                match (base.len() < 64).then(|| path.concat()).as_deref() {
+                    Some("/6/0/0") => json_members("latitude", &item["v"], found),
+                    Some("/6/0/1") => json_members("longitude", &item["v"], found),
+                    _ => json_members(name, item, found),
+                }
+            }
+        }
         Value::Object(object) => {
             // `{"name": "password", "value": …}` and SenML's `{"n": …, "v": …}` name their value.
-            let given = ["name", "key", "n"].iter().find_map(|key| object.get(*key)?.as_str());
+            let given =
+                ["name", "key", "n", "type"].iter().find_map(|key| object.get(*key)?.as_str());
             for (key, value) in object {
                 let is_value = matches!(key.as_str(), "value" | "v" | "vs");
                 let outer = given.or((!name.is_empty()).then_some(name));
@@ -129,11 +179,7 @@ fn scan<'a>(text: &'a str, found: &mut Vec<Member<'a>>) {
             push(name, value);
             at += value.len() + 2;
         } else if !is_code && !rest.starts_with(['{', '[']) && !rest.starts_with("//") {
-            let end = if is_json {
-                rest.find([',', '}', ']'])
-            } else {
-                VALUE_END.find(rest).map(|end| end.start())
-            };
+            let end = if is_json { rest.find([',', '}', ']']) } else { value_end(rest) };
             let value = &rest[..end.unwrap_or(rest.len())];
             // Padding at the end of base64 is no assignment.
             if !value.bytes().all(|byte| byte == b'=') {

@@ -1,0 +1,163 @@
+//! What a name says of its value. Names are matched by whole words.
+
+use super::{Class, words};
+
+/// Longer names are text, not names.
+const MAX_NAME: usize = 96;
+
+/// "Password" in German, Spanish, Portuguese, Dutch and Polish.
+const TRANSLATIONS: &[&str] =
+    &["passwort", "kennwort", "contrasena", "contraseña", "senha", "wachtwoord", "haslo"];
+
+const OTHER_PASSES: &[&str] = &[
+    "bypass",
+    "compass",
+    "lowpass",
+    "highpass",
+    "bandpass",
+    "allpass",
+    "multipass",
+    "overpass",
+    "underpass",
+    "surpass",
+    "trespass",
+    "encompass",
+];
+
+/// What a name promises, to be confirmed by the value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Promise {
+    Certain(Class),
+    /// `pass` and `pw`, which also mean other things.
+    ShortPassword,
+    Pin,
+    /// `key`, `auth` and `sid`, which are secrets only with an opaque value of this length.
+    LongToken(usize),
+    Coordinate,
+    /// Coordinates with at least this many decimals, or an address.
+    Place(usize),
+    /// `hr`, which is also an hour.
+    Pulse,
+    /// `full_name`, which things have too.
+    PersonName,
+    Number(Class, usize),
+    /// An id or a counter, whose digits may pass the card checksum by chance.
+    Serial,
+}
+
+pub(super) fn promise_of(name: &str) -> Option<Promise> {
+    use {Class::*, Promise::*};
+    if name.is_empty() || name.len() > MAX_NAME {
+        return None;
+    }
+    // The last two words decide: `wifi_password` is a password, and `password_length` is not.
+    let lower = name.to_ascii_lowercase();
+    let (mut before, mut last, mut is_hashed, mut is_flag) = ("", "", false, false);
+    for word in words(name) {
+        let start = word.as_ptr().addr() - name.as_ptr().addr();
+        match &lower[start..start + word.len()] {
+            "hash" | "hashed" | "md" | "sha" => is_hashed = true,
+            "has" | "is" | "use" | "show" | "need" | "needs" | "require" | "remember" | "min"
+            | "max" | "gpio" => is_flag = true,
+            "new" | "old" | "confirm" | "confirmation" | "value" | "plain" | "text" | "enc"
+            | "encrypted" | "hex" | "base" | "b" | "mg" | "dl" | "mmol" | "deg" | "e" => {}
+            word if word.starts_with(|c: char| c.is_ascii_digit()) => {}
+            word => (before, last) = (last, word),
+        }
+    }
+    let ends = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
+    let promise = match (before, last) {
+        _ if is_flag => return None,
+        ("low" | "high" | "band", "pass") => return None,
+        (
+            "csrf" | "xsrf" | "authenticity" | "verification" | "page" | "next" | "continuation"
+            | "sync" | "coap" | "profile" | "source" | "configuration" | "preset",
+            "token",
+        ) => {
+            return None;
+        }
+        (
+            "public" | "pub" | "socket" | "host" | "cache" | "idempotency" | "primary"
+            | "partition" | "routing" | "object" | "row" | "sort",
+            "key",
+        ) => return None,
+        ("sysauth", _) | (_, "stok") => Certain(Token),
+        (_, "csrftoken" | "csrfmiddlewaretoken" | "pagetoken") => return None,
+        ("" | "user" | "login" | "admin", "pwd") | (_, "pass" | "pw") => ShortPassword,
+        (_, "passcode" | "passphrase" | "psk" | "passkey" | "loginpas" | "credentials")
+        | ("pass", "word" | "code" | "phrase")
+        | ("wifi" | "wpa" | "wep" | "wlan" | "shared" | "network", "key") => Certain(Password),
+        ("change" | "forgot" | "reset" | "lost", "password") => ShortPassword,
+        _ if ends(&["pass"]) && !OTHER_PASSES.contains(&last) => ShortPassword,
+        ("access" | "door" | "unlock" | "entry", "code") => ShortPassword,
+        _ if ends(&["password", "passwd", "pwd"]) || TRANSLATIONS.contains(&last) => {
+            Certain(Password)
+        }
+        ("de", "passe") | ("" | "snmp" | "ro" | "rw" | "read" | "write", "community") => {
+            Certain(Password)
+        }
+
+        (_, "pin" | "pincode" | "otp") | ("pin", "code") => Pin,
+        (
+            "api" | "access" | "secret" | "private" | "auth" | "app" | "session" | "device",
+            "key",
+        )
+        | ("session", "id")
+        | (_, "jwt" | "bearer" | "apikey" | "authkey" | "accesskey" | "sysauth") => Certain(Token),
+        _ if ends(&["token", "secret", "sessionid", "sessid"]) => Certain(Token),
+        (_, "sid") => LongToken(16),
+        (_, "key" | "auth" | "session" | "sess" | "appid" | "appkey" | "ticket") => LongToken(12),
+        (_, "sig" | "signature" | "hmac") | ("password" | "auth", "digest") => Certain(Digest),
+        (_, "user" | "username" | "usr" | "login" | "loginuse" | "uname")
+        | ("user" | "login" | "account", "name") => Certain(User),
+        (_, "lat" | "latitude" | "lon" | "lng" | "long" | "longitude") => Coordinate,
+        (_, "street" | "postcode" | "zipcode") | ("home" | "postal" | "street", "address") => {
+            Certain(Location)
+        }
+        (
+            _,
+            "gps" | "geo" | "loc" | "location" | "geolocation" | "address" | "coordinates"
+            | "coords" | "latlon" | "latlng" | "ll",
+        ) => Place(2),
+        (_, "position" | "pos" | "point" | "center" | "q" | "origin" | "destination") => Place(4),
+        ("card" | "cc", "number" | "num" | "no") | ("credit", "card") => Number(Payment, 12),
+        (_, "iban" | "cardnumber" | "creditcard") => Number(Payment, 12),
+        (_, "cvv" | "cvc") => Number(Payment, 3),
+        (_, "phone" | "telephone" | "tel" | "mobile" | "msisdn")
+        | ("phone" | "mobile", "number" | "no") => Number(Phone, 7),
+        ("heart" | "pulse" | "respiratory", "rate")
+        | ("blood", "pressure" | "sugar" | "oxygen")
+        | ("glucose" | "insulin", "level" | "dose")
+        | ("body", "weight" | "temperature" | "temp" | "fat")
+        | ("oxygen", "saturation")
+        | ("sp", "o")
+        | (_, "heartrate" | "bpm" | "glucose" | "spo" | "systolic" | "diastolic" | "ecg" | "bmi")
+        | (_, "insulin" | "bloodpressure" | "sgv") => Number(Health, 1),
+        ("" | "avg" | "resting", "hr") => Pulse,
+        ("blood", "type" | "group") | (_, "diagnosis" | "medication" | "allergies") => {
+            Certain(Health)
+        }
+        ("full" | "owner", "name") | (_, "fullname") => PersonName,
+        ("first" | "last" | "given" | "family" | "patient", "name")
+        | (_, "firstname" | "lastname" | "surname") => Certain(Identity),
+        ("of", "birth")
+        | ("birth", "date")
+        | ("national", "id")
+        | ("passport" | "security", "number" | "no")
+        | (_, "ssn" | "dob" | "birthdate" | "birthday" | "passport") => Number(Identity, 4),
+        (
+            _,
+            "id" | "uid" | "serial" | "sn" | "imei" | "imsi" | "iccid" | "order" | "seq" | "nonce",
+        )
+        | (_, "ref" | "counter" | "ts" | "time" | "timestamp" | "tracking")
+        | (
+            _,
+            "count" | "total" | "bytes" | "energy" | "wh" | "kwh" | "uptime" | "ticks" | "us"
+            | "ns",
+        )
+        | ("serial" | "order" | "sequence" | "tracking", _) => Serial,
+        _ => return None,
+    };
+    let is_credential = matches!(promise, Certain(Password | Token) | ShortPassword);
+    Some(if is_hashed && is_credential { Certain(Digest) } else { promise })
+}

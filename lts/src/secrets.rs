@@ -10,8 +10,9 @@ use regex::Regex;
 use crate::data::{self, Class, Datum, Origin};
 use crate::{Atom, Log, MessageId};
 
-/// Shorter values, such as a pulse of `72`, are masked only where they stand under their name.
-const MIN_SEARCHED: usize = 4;
+/// Shorter values, and numbers as short, such as a pulse of `172`, are masked only where they stand
+/// under their name.
+const MIN_SEARCHED: usize = 3;
 /// From this length, a value is masked even inside a longer word.
 const MIN_INSIDE_WORD: usize = 8;
 const EXCERPT_CHARS: usize = 120;
@@ -84,7 +85,7 @@ impl Secrets {
             if !holds_secret[index] || is_generic || datum.value.is_empty() {
                 continue;
             }
-            let is_short = datum.value.len() < MIN_SEARCHED;
+            let is_short = is_short(&datum.value);
             if hidden[index] && !is_short {
                 self.search_for(&datum.value);
                 // In prose, the value that follows `token=` runs on to the end of the sentence.
@@ -222,6 +223,7 @@ impl Secrets {
 
     fn search_for(&mut self, value: &str) {
         if let Some(prefix) = value.as_bytes().first_chunk()
+            && !is_short(value)
             && !self.searched.contains(value)
         {
             self.searched.insert(value.into());
@@ -248,6 +250,11 @@ impl Secrets {
             Some((start, start + length))
         })
     }
+}
+
+fn is_short(value: &str) -> bool {
+    value.len() < MIN_SEARCHED
+        || value.len() == MIN_SEARCHED && !value.starts_with(|c: char| c.is_ascii_alphabetic())
 }
 
 impl fmt::Debug for Secrets {

@@ -1,5 +1,6 @@
 //! Which class of secret a named value is.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -10,7 +11,7 @@ use super::{Class, shapes};
 
 /// The class of a datum, from its name or else from its whole value.
 pub(super) fn classify(name: &str, value: &str) -> Option<Class> {
-    let promise = promise_of(name);
+    let promise = remembered_promise(name);
     let by_name = promise.and_then(|promise| confirm(promise, value));
     match by_name.filter(|_| !is_placeholder(value)) {
         Some(Class::Password) if PASSWORD_HASH.is_match(value) => Some(Class::Digest),
@@ -18,6 +19,23 @@ pub(super) fn classify(name: &str, value: &str) -> Option<Class> {
         None if promise == Some(Promise::Serial) => None,
         None => shapes::of_number(value),
     }
+}
+
+/// A log has few names and many values.
+fn remembered_promise(name: &str) -> Option<Promise> {
+    const MOST_NAMES: usize = 4096;
+    thread_local! {
+        static KNOWN: RefCell<foldhash::HashMap<Box<str>, Option<Promise>>> = RefCell::default();
+    }
+    KNOWN.with_borrow_mut(|known| {
+        known.get(name).copied().unwrap_or_else(|| {
+            let promise = promise_of(name);
+            if known.len() < MOST_NAMES && name.len() <= 64 {
+                known.insert(name.into(), promise);
+            }
+            promise
+        })
+    })
 }
 
 /// What a terse name stands for beside a `sibling`, as `key` does beside `ssid`.

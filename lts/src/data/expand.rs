@@ -8,7 +8,7 @@ use regex::Regex;
 use super::classify::{classify, is_session_cookie, name_beside};
 use super::encoding::{self, Decoded};
 use super::shapes::embedded;
-use super::structure::{self, pattern};
+use super::structure::{self, pattern, rare_captures};
 use super::{Class, Datum, Form};
 
 /// How many layers of structure and encoding are opened. What lies deeper is [`Form::Unclear`].
@@ -116,7 +116,7 @@ impl Found<'_> {
                 self.add_named(name, value, true);
             }
         }
-        if let Some(command) = COMMAND.captures(value) {
+        if let Some(command) = rare_captures(&COMMAND, value) {
             let (_, [verb, argument]) = command.extract();
             let is_user = matches!(verb, "USER" | "User:" | "AUTH LOGIN");
             self.add_named(if is_user { "user" } else { "password" }, argument, true);
@@ -142,8 +142,13 @@ impl Found<'_> {
         }
         // A member that is opened in turn would give its address or token a second time.
         let is_new = |text: &str| members.len() > 64 || !members.iter().any(|m| m.value == text);
+        // The address in a crawler's `User-Agent` is its operator's public contact.
+        let is_agent = ["user-agent", "user_agent"].iter().any(|a| a.eq_ignore_ascii_case(name));
         for (shape, text, found) in embedded(value) {
-            if is_new(text) && !(text == value && *class == Some(found)) {
+            if is_new(text)
+                && !(is_agent && found == Class::Email)
+                && !(text == value && *class == Some(found))
+            {
                 self.add(shape, text, Some(found), true);
             }
         }
@@ -193,7 +198,7 @@ impl Found<'_> {
     fn open_authorization(&mut self, name: &str, value: &str, class: Option<Class>) -> bool {
         let name = name.to_ascii_lowercase();
         let is_header = name.ends_with("authorization") || name == "auth";
-        let Some(scheme) = SCHEME.captures(value) else {
+        let Some(scheme) = rare_captures(&SCHEME, value) else {
             let is_bare_key = is_header && class.is_none() && value.len() >= 8 && name != "auth";
             // Some login forms send a Basic header's content with no scheme.
             if is_bare_key && !self.open_basic(value) {

@@ -9,8 +9,15 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use super::classify::names_a_secret;
+
 pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a built-in pattern is valid")
+}
+
+/// The groups of a pattern that seldom matches. Asking first saves their allocation.
+pub(super) fn rare_captures<'a>(pattern: &Regex, text: &'a str) -> Option<regex::Captures<'a>> {
+    pattern.is_match(text).then(|| pattern.captures(text))?
 }
 
 /// A value found in a larger text.
@@ -62,7 +69,8 @@ pub(super) fn members(text: &str) -> Vec<Member<'_>> {
         json_members("", &json, &mut found);
     } else if text.contains(['=', ':', '<', '\'']) {
         scan(text, &mut found);
-        let pairs = APART.captures_iter(text).map(|pair| pair.extract().1);
+        let pairs = APART.is_match(text).then(|| APART.captures_iter(text)).into_iter().flatten();
+        let pairs = pairs.map(|pair| pair.extract().1);
         found.extend(pairs.map(|[name, value]| Member { name: name.into(), value: value.into() }));
     }
     found
@@ -160,10 +168,16 @@ fn scan<'a>(text: &'a str, found: &mut Vec<Member<'a>>) {
         if let Some((tag, content)) =
             intro.as_str().strip_suffix("</").and_then(|e| e.split_once('>'))
         {
-            let name = tag[1..].split_whitespace().next().unwrap_or_default();
+            let mut name = tag[1..].split_whitespace().next().unwrap_or_default();
             for attribute in ATTRIBUTE.captures_iter(tag) {
-                let (_, [name, value]) = attribute.extract();
-                push(name, value);
+                let (_, [key, value]) = attribute.extract();
+                push(key, value);
+                // `<item name="token">` names its content.
+                if ["name", "key"].iter().any(|k| k.eq_ignore_ascii_case(key))
+                    && names_a_secret(value)
+                {
+                    name = value;
+                }
             }
             if name.eq_ignore_ascii_case("script") {
                 at = intro.start() + tag.len();

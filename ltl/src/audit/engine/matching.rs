@@ -4,7 +4,7 @@ use std::fmt;
 
 use foldhash::HashMap;
 use lts::data::{self, Datum};
-use regex::bytes::{RegexBuilder, RegexSet, RegexSetBuilder};
+use regex::bytes::{RegexSet, RegexSetBuilder};
 
 use crate::audit::RuleError;
 use crate::audit::rules::{Matcher, Subject, Test, Value};
@@ -12,7 +12,12 @@ use crate::bits::Bits;
 
 /// Why `source` cannot follow `matches`, if it cannot.
 pub(in crate::audit) fn check_regex(source: &str) -> Result<(), String> {
-    let built = RegexBuilder::new(source).unicode(false).case_insensitive(true).build();
+    let built = regex_syntax::ParserBuilder::new()
+        .unicode(false)
+        .utf8(false)
+        .case_insensitive(true)
+        .build()
+        .parse(source);
     built.map(drop).map_err(|error| {
         let text = error.to_string();
         let cause = text.lines().last().unwrap_or_default().trim_start_matches("error: ");

@@ -217,12 +217,15 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether the model's paths from the first of `events` stand for this stretch. They do not
-    /// for a response with no request, nor where other requests overlap the exchange.
+    /// for a connection joined midway or a response with no request, nor where other requests overlap the exchange.
     fn is_lead(&self, events: &[EventId], own: ComponentId) -> bool {
         let recorded = &self.completed.recorded;
         let log = recorded.system.log();
         let is_request = log.message(log.event(events[0]).message).kind == Kind::Request;
-        self.property.scope == Scope::Connection || is_request && recorded.runs_alone(events, own)
+        self.property.scope == Scope::Connection && !log.event(events[0]).midway
+            || self.property.scope == Scope::Exchange
+                && is_request
+                && recorded.runs_alone(events, own)
     }
 
     fn record(

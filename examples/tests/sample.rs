@@ -1,4 +1,4 @@
-//! The bundled sample gives what the README says.
+//! The bundled log and its format file.
 
 use ltl::audit::Verdict;
 

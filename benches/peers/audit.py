@@ -1,0 +1,129 @@
+"""Whole audits against a bare pass of the same expressions, against themselves, and against tshark."""
+
+import json
+import shutil
+from datetime import date, timedelta
+from pathlib import Path
+
+from study import CORPUS, Row, Run, build, duration, fastest, run
+
+MILLION = 1_000_000
+
+
+def repeat_log(source: Path, lines: int, target: Path) -> None:
+    """Repeats a recorded log, each time on the next day."""
+    recorded = [
+        line[len("Jan 01, 2020") :] for line in source.read_text().splitlines(keepends=True)
+    ]
+    with target.open("w") as out:
+        for turn, start in enumerate(range(0, lines, len(recorded))):
+            day = (date(2020, 1, 1) + timedelta(days=turn)).strftime("%b %d, %Y")
+            out.writelines(day + line for line in recorded[: lines - start])
+
+
+class Bench:
+    """The programs and the scratch folder."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        self.program = build("example", "audit")
+        self.workload = build("bench", "workload")
+
+    def simulate(self, kind: str, sites: int, rounds: int) -> Path:
+        path = self.scratch / f"simulated.{kind}"
+        run([self.workload, kind, str(sites), str(rounds), path])
+        return path
+
+    def audit(self, path: Path, form: Path | None = None, cores: int = 1, repeats: int = 2) -> Run:
+        command: list[str | Path] = [self.program, path, "--out", self.scratch / "out"]
+        if form:
+            command += ["--format", form]
+        runs = []
+        for _ in range(repeats):
+            shutil.rmtree(self.scratch / "out", ignore_errors=True)
+            runs.append(run(command, cores))
+        assert self.report()["unread"] == 0
+        return min(runs, key=lambda one: one.seconds)
+
+    def report(self) -> dict[str, int]:
+        report = json.loads((self.scratch / "out" / "report.json").read_text())
+        return {key: report[key] for key in ("events", "unread")} | {
+            "components": len(report["components"])
+        }
+
+    def log_rows(self, name: str, log: Path, form: Path) -> list[Row]:
+        bare = fastest([self.workload, "bare", log, form], repeats=2)
+        one, two = self.audit(log, form), self.audit(log, form, cores=2)
+        assert bare.json() == self.report()["events"]
+        cost, gain = one.seconds / bare.seconds, one.seconds / two.seconds
+        ours, peer = duration(one.seconds), f"bare pass, {duration(bare.seconds)}"
+        return [
+            Row(f"Audit of {name}", ours, peer, f"{cost:.2f}× the time", "at most 3×", cost <= 3),
+            Row(
+                "The same on two cores",
+                duration(two.seconds),
+                f"one core, {ours}",
+                f"{gain:.2f}× faster",
+                "1.6×",
+                gain >= 1.6,
+            ),
+        ]
+
+    def capture_row(self, name: str, capture: Path) -> Row:
+        ours = self.audit(capture)
+        fields = ["-e", "ip.src", "-e", "ip.dst", "-e", "_ws.col.Protocol"]
+        peer = run(["tshark", "-n", "-r", capture, "-T", "fields", *fields], keep_output=False)
+        gain = peer.seconds / ours.seconds
+        size = f"{capture.stat().st_size / MILLION:.0f} MB, {self.report()['events']:,} events"
+        return Row(
+            f"Audit of {name} ({size})",
+            duration(ours.seconds),
+            f"tshark, {duration(peer.seconds)}",
+            f"{gain:.1f}× faster",
+            "20×",
+            gain >= 20,
+        )
+
+    def scale_rows(self) -> list[Row]:
+        """Each case has about 100,000 or a million events before it is scaled."""
+        form = self.scratch / "simulated.log.regex"
+
+        def measure(sites: int, rounds: int, repeats: int) -> tuple[Run, dict[str, int]]:
+            return self.audit(self.simulate("log", sites, rounds), form, 1, repeats), self.report()
+
+        def growth(job: str, key: str, *cases: tuple[Run, dict[str, int]]) -> Row:
+            (small, few), (large, many) = cases
+            ratio = large.seconds / small.seconds
+            ours = f"{many[key]:,} in {duration(large.seconds)}"
+            peer = f"{few[key]:,} in {duration(small.seconds)}"
+            return Row(job, ours, peer, f"{ratio:.1f}× the time", "at most 12×", ratio <= 12)
+
+        rounds = self.rounds_for(MILLION)
+        wide = [measure(sites, rounds // 10, 2) for sites in (1, 10)]
+        long = [measure(1, rounds, 2), measure(1, 10 * rounds + rounds // 20, 1)]
+        peak, events = long[1][0].peak_mib, long[1][1]["events"]
+        return [
+            growth("Ten times the events", "events", *long),
+            growth("Ten times the components, and with them the events", "components", *wide),
+            Row(f"Memory for {events:,} events", f"{peak:,.0f} MiB", "", "", "2 GiB", peak <= 2048),
+        ]
+
+    def rounds_for(self, events: int) -> int:
+        """The rounds of the simulator that give this many lines."""
+        path = self.scratch / "probe"
+        first, later = (run([self.workload, "log", "1", n, path]).json() for n in ("1", "11"))
+        return 1 + int((events - first) * 10 / (later - first))
+
+
+def rows(scratch: Path) -> list[Row]:
+    bench, table = Bench(scratch), []
+    for name, form in [("home-1", "home"), ("camera", "camera")]:
+        log = scratch / "repeated.log"
+        repeat_log(CORPUS / "logs" / f"{name}.log", MILLION, log)
+        title = f"`{name}.log` repeated to a million lines"
+        table += bench.log_rows(title, log, CORPUS / "logs" / f"{form}.regex")
+    log = bench.simulate("log", 1, bench.rounds_for(MILLION))
+    table += bench.log_rows("a million simulated lines", log, scratch / "simulated.log.regex")
+    table += bench.scale_rows()
+    rounds = 10 * 100 * MILLION // bench.simulate("capture", 1, 10).stat().st_size
+    return [*table, bench.capture_row("a simulated capture", bench.simulate("capture", 1, rounds))]

@@ -4,6 +4,11 @@
 //! |---|---|
 //! | read or build a formula | [`Formula`] |
 //! | check every infinite run of a model | [`check()`], or a [`Checker`] for many models |
+//! | check many formulas on one model | [`BatchChecker`] |
+//! | assume fairness; put propositions on states | [`Fairness`]; [`StateLabelled`] |
+//! | know whether a formula holds for a trivial reason | [`Checker::vacuity`] |
+//! | hand a model and its formulas to NuSMV | [`SmvExport`] |
+//! | watch events as they come | [`OnlineMonitor`] |
 //! | check every finite path of a model | [`check_finite`] |
 //! | judge a recorded trace | [`Formula::evaluate`], or a [`Monitor`] for many traces |
 //! | check a formula with variables for all their values | [`PropertyType`], [`PropertyChecker`] |
@@ -31,7 +36,8 @@
 //! ```
 //!
 //! On finite traces `X` is weak and `X[!]` is strong. On infinite runs they are the same, and a
-//! run that reaches a deadlock idles there for ever with every proposition false.
+//! run that reaches a deadlock idles there for ever: propositions on transitions are then false,
+//! and those on the state keep their values.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 pub mod audit;
@@ -44,21 +50,30 @@ mod formula;
 mod letter;
 mod limits;
 mod monitor;
+mod parallel;
 mod parse;
 mod property;
+mod smv;
+mod snapshot;
+mod state_labels;
 
 pub use automaton::{Automaton, AutomatonState, Edge};
-pub use check::{CheckError, Checker, Outcome, check, check_finite};
+pub use check::{
+    BatchChecker, CheckError, Checker, Fairness, Irrelevant, Outcome, Vacuity, check, check_finite,
+    describe_run, resting_states,
+};
 pub use formula::{Formula, Operator};
 pub use letter::Letter;
 pub use limits::{MAX_DEPTH, TooComplex};
 pub use lts;
-pub use monitor::{Monitor, MonitorState};
+pub use monitor::{Monitor, MonitorState, OnlineMonitor, OnlineVerdict};
 pub use parse::ParseError;
 pub use property::{
     Argument, Binding, Bound, Instance, Instantiation, Pattern, Predicates, PropertyChecker,
     PropertyReport, PropertyType, Violation, Vocabulary, Warning,
 };
+pub use smv::{SmvError, SmvExport};
+pub use state_labels::StateLabelled;
 
 /// A set that numbers its members in the order of insertion.
 type Table<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;

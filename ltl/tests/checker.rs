@@ -64,6 +64,7 @@ proptest! {
                 prop_assert!(run.replays_on(&model) && !run_satisfies(&formula, &model, &run));
             }
             Outcome::Unknown(stop) => prop_assert_eq!(stop, Stop::States(states)),
+            Outcome::NoRun => prop_assert!(false, "the model has an initial state"),
         }
     }
 }
@@ -141,7 +142,10 @@ fn an_endless_system_stops_at_the_budget() {
 #[test]
 fn an_unknown_atom_is_an_error_even_where_it_cannot_matter() {
     let error = |text| check(&Counter { starts: vec![0], limit: 1 }, &parse(text)).unwrap_err();
-    assert_eq!(error("true | rest"), CheckError::UnknownAtom(Atom::new("rest")));
+    assert_eq!(
+        error("true | rest"),
+        CheckError::UnknownAtom { atom: Atom::new("rest"), near: vec![] }
+    );
     assert!(error("G !Full").to_string().contains("write \"Full\" in quotes"));
 }
 

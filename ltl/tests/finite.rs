@@ -67,7 +67,11 @@ proptest! {
                 prop_assert!(run.replays_on(&model) && run.cycle.is_empty() && is_bad(&run.prefix));
                 prop_assert_eq!(shortest, Some(run.prefix.len()).filter(|&length| length <= 5));
             }
-            outcome => prop_assert_eq!((outcome, shortest), (Outcome::Holds, None)),
+            outcome => {
+                let ends = |path: &Vec<(_, _)>| path.last().is_some_and(|(_, end)| is_final(end));
+                let expected = if paths(&model, 4).iter().any(ends) { Outcome::Holds } else { Outcome::NoRun };
+                prop_assert_eq!((outcome, shortest), (expected, None));
+            }
         }
     }
 
@@ -118,6 +122,9 @@ fn an_unknown_atom_or_a_spent_budget_is_no_verdict() {
         let mut monitor = Monitor::new(&parse(text)).unwrap();
         check_finite(&model, &mut monitor, |_| true, &Budget::new().states(5))
     };
-    assert_eq!(check("G okay"), Err(CheckError::UnknownAtom(Atom::new("okay"))));
+    assert_eq!(
+        check("G okay"),
+        Err(CheckError::UnknownAtom { atom: Atom::new("okay"), near: vec!["ok".into()] })
+    );
     assert_eq!(check("G ok"), Ok(Outcome::Unknown(Stop::States(5))));
 }

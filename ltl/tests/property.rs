@@ -95,7 +95,7 @@ proptest! {
             if !check(&model, &formula)?.holds() {
                 infinite.insert(binding.clone());
             }
-            if !check_finite(&model, &mut Monitor::new(&formula)?, is_final, &Budget::new())?.holds() {
+            if check_finite(&model, &mut Monitor::new(&formula)?, is_final, &Budget::new())?.counterexample().is_some() {
                 finite.insert(binding.clone());
             }
         }

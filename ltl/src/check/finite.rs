@@ -1,12 +1,14 @@
 //! Checking the finite paths of a system.
 
-use lts::{Budget, Labelled, Run};
+use lts::{Budget, Labelled, Meter, Run, Stop};
 
 use super::outcome::{CheckError, Outcome, resolve};
 use crate::{Letter, Monitor, MonitorState, Table};
 
 /// Whether every path of one transition or more, from an initial state to a state that `is_final`
-/// accepts, satisfies the formula of `monitor`. A path may pass through other final states.
+/// accepts, satisfies the formula of `monitor`. A path may pass through other final states. If there is no
+/// such path the outcome is [`Outcome::NoRun`]. [`resting_states`](crate::resting_states) gives
+/// final states that suit most models.
 ///
 /// A counterexample is a shortest such path, and its `cycle` is empty. Time and memory are linear
 /// in the pairs of a state and a monitor state that can be reached.
@@ -45,12 +47,13 @@ pub fn check_finite<S: Labelled>(
     }
     origins.resize(pairs.len(), None);
 
-    let mut current = 0;
+    let (mut current, mut has_path) = (0, false);
     while let Some((source, before)) = pairs.get_index(current).cloned() {
         for (label, target) in system.successors(&source) {
             let letter: Letter =
                 (0..props.len()).filter(|&i| system.holds(&source, &label, &props[i])).collect();
             let after = monitor.step(before, &letter)?;
+            has_path = has_path || is_final(&target);
             if !monitor.accepts(after) && is_final(&target) {
                 let mut prefix = vec![(label, target)];
                 while let Some((earlier, label)) = origins[current].take() {
@@ -70,5 +73,30 @@ pub fn check_finite<S: Labelled>(
         }
         current += 1;
     }
-    Ok(Outcome::Holds)
+    Ok(match if has_path { Ok(true) } else { reaches(system, is_final, &mut meter) } {
+        Ok(true) => Outcome::Holds,
+        Ok(false) => Outcome::NoRun,
+        Err(stop) => Outcome::Unknown(stop),
+    })
+}
+
+/// Whether a path of one transition or more leads to a final state.
+fn reaches<S: Labelled>(
+    system: &S,
+    is_final: impl Fn(&S::State) -> bool,
+    meter: &mut Meter,
+) -> Result<bool, Stop> {
+    let mut states: Table<S::State> = system.initial_states().collect();
+    let mut current = 0;
+    while let Some(source) = states.get_index(current).cloned() {
+        for (_, target) in system.successors(&source) {
+            if is_final(&target) {
+                return Ok(true);
+            }
+            states.insert(target);
+            meter.tick(1).and_then(|()| meter.check_states(states.len()))?;
+        }
+        current += 1;
+    }
+    Ok(false)
 }

@@ -6,9 +6,8 @@ use std::collections::VecDeque;
 use lts::{Labelled, Meter, Run};
 
 use super::emptiness::Found;
-use super::product::{Pair, Product, Taken};
-use crate::Table;
-use crate::components::Components;
+use super::product::Product;
+use super::region::{Accepting, Move, Region};
 
 /// The pairs expanded before the first look for a cycle; each later look has four times as many.
 const FIRST_LOOK: usize = 64;
@@ -17,14 +16,14 @@ const FIRST_LOOK: usize = 64;
 const MIN_EFFORT: usize = 100_000;
 
 pub(super) fn extract<S: Labelled>(
-    product: &Product<'_, S>,
+    product: &mut Product<'_, S>,
     found: Found<S>,
     meter: &mut Meter,
 ) -> Run<S::State, S::Label> {
     let effort = found.searched.max(MIN_EFFORT);
-    let mut pairs: Table<Pair<S>> = product.initial().take(effort).collect();
-    pairs.insert(found.pairs[0].clone());
-    let mut region = Region { product, initial: pairs.len(), pairs, moves: Vec::new() };
+    let starts = product.initial().take(effort).chain([found.pairs[0].clone()]);
+    let mut region = Region::new(product, starts);
+    let initial = region.pairs.len();
 
     let mut next_look = FIRST_LOOK;
     let mut expanded = 0;
@@ -34,7 +33,7 @@ pub(super) fn extract<S: Labelled>(
         region.expand(expanded);
         expanded += 1;
         if expanded == next_look {
-            if let Some(run) = region.lasso() {
+            if let Some(run) = region.lasso(initial) {
                 return run;
             }
             next_look *= 4;
@@ -46,66 +45,47 @@ pub(super) fn extract<S: Labelled>(
             region.expand(pair);
         }
     }
-    region.lasso().expect("the successors of a state never vary")
+    region.lasso(initial).expect("the successors of a state never vary")
 }
 
-struct Move<Label> {
-    source: usize,
-    taken: Taken<Label>,
-    target: usize,
-    marks: u64,
-}
-
-/// A stored part of the product.
-struct Region<'a, S: Labelled> {
-    product: &'a Product<'a, S>,
-    pairs: Table<Pair<S>>,
-    /// How many of the first pairs are initial.
-    initial: usize,
-    moves: Vec<Vec<Move<S::Label>>>,
-}
-
-impl<S: Labelled> Region<'_, S> {
-    fn expand(&mut self, source: usize) {
-        let mut moves = Vec::new();
-        self.product.successors(&self.pairs[source].clone(), |taken, target, marks| {
-            let taken = taken.map(|(place, label)| (place, label.clone()));
-            moves.push(Move { source, taken, target: self.pairs.insert_full(target).0, marks });
-        });
-        self.moves.resize_with(self.pairs.len(), Vec::new);
-        self.moves[source] = moves;
-    }
-
-    /// A shortest path to an accepting component, and a cycle there that collects every mark.
-    fn lasso(&self) -> Option<Run<S::State, S::Label>> {
-        let moves = || self.moves.iter().flatten();
-        let component = Components::new(self.pairs.len(), moves().map(|m| (m.source, m.target))).of;
-        let is_inner = |m: &Move<_>| component[m.source] == component[m.target];
-        let mut marks = vec![None; self.pairs.len()];
-        for inner in moves().filter(|m| is_inner(m)) {
-            *marks[component[inner.source]].get_or_insert(0) |= inner.marks;
-        }
-        let is_accepting = |pair: usize| marks[component[pair]] == Some(self.product.all_marks);
-
-        let (start, prefix) = match (0..self.initial).find(|&pair| is_accepting(pair)) {
+impl<S: Labelled> Region<'_, '_, S> {
+    /// A shortest path from one of the first `initial` pairs to an accepting component, and a cycle
+    /// there that collects every mark and response.
+    fn lasso(&self, initial: usize) -> Option<Run<S::State, S::Label>> {
+        let accepting = self.accepting_components();
+        let is_accepting = |pair: usize| accepting[pair].is_some();
+        let (start, prefix) = match (0..initial).find(|&pair| is_accepting(pair)) {
             Some(start) => (start, Vec::new()),
             None => {
-                let prefix = self.path(0..self.initial, |_| true, |m| is_accepting(m.target))?;
+                let prefix = self.path(0..initial, |_| true, |m| is_accepting(m.target))?;
                 (prefix[0].source, prefix)
             }
         };
         let entry = prefix.last().map_or(start, |last| last.target);
-        let (mut cycle, mut at, mut missing) = (Vec::new(), entry, self.product.all_marks);
-        while missing != 0 || at != entry || cycle.is_empty() {
-            let is_goal =
-                |m: &Move<_>| if missing == 0 { m.target == entry } else { m.marks & missing != 0 };
+        let Accepting { component, answered } = accepting[entry].as_ref()?;
+        let is_inner = |m: &Move<_>| {
+            accepting[m.target].as_ref().is_some_and(|other| other.component == *component)
+                && self.met(m).triggers.is_subset(answered)
+        };
+        let (mut cycle, mut at) = (Vec::new(), entry);
+        let (mut missing, mut owed) = (self.product.all_marks, answered.clone());
+        loop {
+            let has_all = missing == 0 && owed.iter().next().is_none();
+            if has_all && at == entry && !cycle.is_empty() {
+                return Some(self.project(start, prefix, cycle));
+            }
+            let is_goal = |m: &Move<_>| {
+                (has_all && m.target == entry)
+                    || m.marks & missing != 0
+                    || self.met(m).responses.iter().any(|assumption| owed.contains(assumption))
+            };
             for step in self.path(at..at + 1, is_inner, is_goal)? {
                 missing &= !step.marks;
+                self.met(step).responses.iter().for_each(|assumption| owed.remove(assumption));
                 at = step.target;
                 cycle.push(step);
             }
         }
-        Some(self.project(start, prefix, cycle))
     }
 
     /// A shortest path of allowed moves whose last move is a goal.

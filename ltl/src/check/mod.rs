@@ -1,17 +1,43 @@
 //! Model checking.
 
+mod batch;
+mod cells;
+mod describe;
 mod emptiness;
+mod fairness;
 mod finite;
 mod lasso;
 mod outcome;
 mod product;
+mod region;
+mod resting;
+mod vacuity;
 
-use lts::{Budget, Labelled};
+use std::sync::{Arc, LazyLock};
+
+use lts::{Atom, Budget, Labelled, Meter};
 
 use crate::{Automaton, Formula, TooComplex};
+pub use batch::BatchChecker;
+pub use describe::describe_run;
+pub(crate) use describe::masked;
+pub use fairness::Fairness;
 pub use finite::check_finite;
+pub(crate) use outcome::resolve;
 pub use outcome::{CheckError, Outcome};
 use product::Product;
+pub(crate) use product::holds_on_step;
+pub use resting::resting_states;
+pub use vacuity::{Irrelevant, Vacuity};
+
+/// The result of a check of `S`.
+type Checked<S> = Result<
+    Outcome<<S as lts::TransitionSystem>::State, <S as lts::TransitionSystem>::Label>,
+    CheckError,
+>;
+
+static EVERY_WORD: LazyLock<Automaton> =
+    LazyLock::new(|| Automaton::new(&true.into()).expect("`true` is within every limit"));
 
 /// Whether every run of `system` satisfies `formula`. It is [`Checker::check`] with no budget.
 pub fn check<S: Labelled>(
@@ -40,14 +66,46 @@ pub fn check<S: Labelled>(
 /// ```
 #[derive(Clone, Debug)]
 pub struct Checker {
-    violations: Automaton,
+    formula: Option<Formula>,
+    violations: Arc<Automaton>,
+    /// What the automaton's atoms stand for. Formulas of one shape share an automaton.
+    atoms: Vec<Atom>,
+    fairness: Fairness,
     budget: Budget,
 }
 
 impl Checker {
     /// Translates the negation of `formula`.
     pub fn new(formula: &Formula) -> Result<Self, TooComplex> {
-        Ok(Self { violations: Automaton::of_verdict(formula, false)?, budget: Budget::new() })
+        let violations = Automaton::of_verdict(formula, false)?;
+        Ok(Self { formula: Some(formula.clone()), ..Self::forbidding(violations) })
+    }
+
+    /// Checks that no run is accepted by `violations`, as Spin does with a never claim.
+    ///
+    /// ```
+    /// use ltl::{Automaton, Checker, lts::LtsBuilder};
+    ///
+    /// let mut builder = LtsBuilder::new();
+    /// builder.add(builder.initial(), ["retry"], builder.initial());
+    /// let livelock = Automaton::new(&"FG retry".parse()?)?;
+    /// assert!(Checker::forbidding(livelock).check(&builder.build())?.counterexample().is_some());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn forbidding(violations: Automaton) -> Self {
+        Self {
+            formula: None,
+            atoms: violations.atoms().to_vec(),
+            violations: Arc::new(violations),
+            fairness: Fairness::new(),
+            budget: Budget::new(),
+        }
+    }
+
+    /// Judges only the runs that meet `fairness`. If none does, a check gives [`Outcome::NoRun`].
+    pub fn fairness(mut self, fairness: Fairness) -> Self {
+        self.fairness = fairness;
+        self
     }
 
     /// Limits each check. Its states are pairs of a system state and an automaton state.
@@ -62,9 +120,10 @@ impl Checker {
     /// that is searched. A counterexample is short, though not always the shortest.
     ///
     /// # Deadlocks
-    /// A run that reaches a state with no transition idles there for ever, with every proposition
-    /// false. So `G(request -> F reply)` fails if the system can halt after a request. A
-    /// counterexample with an empty `cycle` ends in such a state.
+    /// A run that reaches a state with no transition idles there for ever. Propositions on
+    /// transitions are then false, and those on the state keep their values.
+    /// So `G(request -> F reply)` fails if the system can halt after a request. A counterexample
+    /// with an empty `cycle` ends in such a state.
     pub fn check<S: Labelled>(
         &self,
         system: &S,
@@ -77,12 +136,51 @@ impl Checker {
         system: &S,
         budget: &Budget,
     ) -> Result<Outcome<S::State, S::Label>, CheckError> {
-        let product = Product::new(system, &self.violations)?;
         let mut meter = budget.start("check");
-        Ok(match emptiness::search(&product, &mut meter) {
+        match self.search(system, &self.fairness, &mut meter)? {
+            Outcome::Holds => holds_if_any_run(system, &self.fairness, &mut meter),
+            outcome => Ok(outcome),
+        }
+    }
+
+    /// Looks for a fair run that violates the formula. It gives `Holds` if there is no fair run.
+    fn search<S: Labelled>(
+        &self,
+        system: &S,
+        fairness: &Fairness,
+        meter: &mut Meter,
+    ) -> Checked<S> {
+        let mut product = Product::new(system, &self.violations, &self.atoms, fairness)?;
+        Ok(match emptiness::search(&mut product, meter) {
             Ok(None) => Outcome::Holds,
-            Ok(Some(found)) => Outcome::Violated(lasso::extract(&product, found, &mut meter)),
+            Ok(Some(found)) => Outcome::Violated(lasso::extract(&mut product, found, meter)),
             Err(stop) => Outcome::Unknown(stop),
         })
     }
+
+    /// The verdict of [`search`](Self::search), without the cost of a counterexample.
+    fn is_violated<S: Labelled>(
+        &self,
+        system: &S,
+        fairness: &Fairness,
+        meter: &mut Meter,
+    ) -> Result<Result<bool, lts::Stop>, CheckError> {
+        let mut product = Product::new(system, &self.violations, &self.atoms, fairness)?;
+        Ok(emptiness::search(&mut product, meter).map(|found| found.is_some()))
+    }
+}
+
+/// The outcome of a formula that no fair run violates.
+fn holds_if_any_run<S: Labelled>(system: &S, fairness: &Fairness, meter: &mut Meter) -> Checked<S> {
+    let has_run = if fairness.assumptions.is_empty() {
+        Ok(system.initial_states().next().is_some())
+    } else {
+        let mut product = Product::new(system, &EVERY_WORD, &[], fairness)?;
+        emptiness::search(&mut product, meter).map(|found| found.is_some())
+    };
+    Ok(match has_run {
+        Ok(true) => Outcome::Holds,
+        Ok(false) => Outcome::NoRun,
+        Err(stop) => Outcome::Unknown(stop),
+    })
 }

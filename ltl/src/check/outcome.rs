@@ -2,18 +2,25 @@
 
 use lts::{Atom, Labelled, Run, Stop};
 
-use crate::TooComplex;
+use super::masked;
+use crate::{Formula, TooComplex};
+
+/// How many near names an error suggests, and how alike, from 0 to 1, they must be.
+const SUGGESTIONS: usize = 3;
+const MIN_LIKENESS: f64 = 0.75;
 
 /// The verdict of a check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub enum Outcome<State, Label> {
-    /// Every run satisfies the formula.
+    /// There are runs, and every one satisfies the formula.
     Holds,
     /// This run does not.
     Violated(Run<State, Label>),
     /// The budget ran out before a violation was found.
     Unknown(Stop),
+    /// There was nothing to judge: no initial state, no fair run, or no path to a final state.
+    NoRun,
 }
 
 impl<State, Label> Outcome<State, Label> {
@@ -26,7 +33,7 @@ impl<State, Label> Outcome<State, Label> {
     pub fn counterexample(&self) -> Option<&Run<State, Label>> {
         match self {
             Self::Violated(run) => Some(run),
-            Self::Holds | Self::Unknown(_) => None,
+            Self::Holds | Self::Unknown(_) | Self::NoRun => None,
         }
     }
 }
@@ -36,8 +43,13 @@ impl<State, Label> Outcome<State, Label> {
 #[non_exhaustive]
 pub enum CheckError {
     /// The formula names an atom that the model does not have.
-    #[error("the model has no proposition `{0}`")]
-    UnknownAtom(Atom),
+    #[error("the model has no proposition `{atom}`{}", suggest(near))]
+    UnknownAtom {
+        /// The atom in the formula.
+        atom: Atom,
+        /// The model's propositions that look most like it, as a formula spells them.
+        near: Vec<String>,
+    },
     /// As [`UnknownAtom`](Self::UnknownAtom), where the model has the atom with an `F`, `G` or `X`
     /// in front: `Failure` reads as `F ailure`.
     #[error("the model has no proposition `{read}`; write \"{meant}\" in quotes to name `{meant}`")]
@@ -61,20 +73,48 @@ pub enum CheckError {
         /// The limit.
         limit: usize,
     },
+    /// A condition of [`Fairness`](crate::Fairness) speaks of more than one position.
+    #[error("the fairness condition `{0}` is temporal; check `assumption -> formula` instead")]
+    TemporalCondition(Formula),
+    /// [Vacuity](crate::Checker::vacuity) was asked of a checker that has only an automaton.
+    #[error("vacuity needs a formula, and the checker was made from an automaton")]
+    NoFormula,
     /// The formula is too large.
     #[error(transparent)]
     TooComplex(#[from] TooComplex),
 }
 
 /// Looks up every atom of a formula in `system`.
-pub(super) fn resolve<S: Labelled>(system: &S, atoms: &[Atom]) -> Result<Vec<S::Prop>, CheckError> {
+pub(crate) fn resolve<S: Labelled>(system: &S, atoms: &[Atom]) -> Result<Vec<S::Prop>, CheckError> {
     let unknown = |read: &Atom| {
         let glued = |letter| Atom::with_args(format!("{letter}{}", read.name), &read.args);
         let mut candidates = ['F', 'G', 'X'].into_iter().map(glued);
         match candidates.find(|atom| atom.args.is_empty() && system.resolve(atom).is_some()) {
             Some(meant) => CheckError::SplitName { read: read.clone(), meant },
-            None => CheckError::UnknownAtom(read.clone()),
+            None => CheckError::UnknownAtom { atom: read.clone(), near: near_names(system, read) },
         }
     };
     atoms.iter().map(|atom| system.resolve(atom).ok_or_else(|| unknown(atom))).collect()
+}
+
+fn near_names(system: &impl Labelled, read: &Atom) -> Vec<String> {
+    let wanted = read.to_string().to_lowercase();
+    let likeness = |atom: &Atom| {
+        let name = atom.to_string().to_lowercase();
+        let is_part = wanted.len() > 2 && name.contains(&wanted);
+        strsim::jaro_winkler(&wanted, &name).max(if is_part { MIN_LIKENESS } else { 0.0 })
+    };
+    let scored = system.propositions().into_iter().map(|atom| (likeness(&atom), atom));
+    let mut near: Vec<_> = scored.filter(|(likeness, _)| *likeness >= MIN_LIKENESS).collect();
+    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let spell = |(_, atom)| Formula::atom(masked(&atom)).to_string();
+    near.into_iter().take(SUGGESTIONS).map(spell).collect()
+}
+
+fn suggest(near: &[String]) -> String {
+    if near.is_empty() {
+        String::new()
+    } else {
+        format!("; did you mean `{}`?", near.join("` or `"))
+    }
 }

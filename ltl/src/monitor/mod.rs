@@ -1,6 +1,7 @@
 //! The finite-trace semantics, as a deterministic automaton that is built as it is used.
 
 mod compile;
+mod online;
 
 use std::borrow::Borrow;
 use std::fmt;
@@ -14,6 +15,7 @@ use lts::Atom;
 use crate::bdd::{Bdd, Bdds};
 use crate::{Formula, Letter, Table, TooComplex};
 use compile::{Truth, Variable};
+pub use online::{OnlineMonitor, OnlineVerdict};
 
 /// Transitions kept before the cache is emptied. States outlive it.
 const CACHE_CAPACITY: usize = 500_000;

@@ -9,7 +9,10 @@ use super::binding::{Binding, product};
 use super::domains::Domains;
 use super::relevance::{Halt, classes, relevant};
 use super::{Bound, PropertyType, Warning};
-use crate::{CheckError, Checker, Letter, Monitor, Outcome, TooComplex, check_finite};
+use crate::{CheckError, Checker, Letter, Monitor, Outcome, TooComplex, check_finite, parallel};
+
+/// How many instances are searched, perhaps at once, between reports of progress.
+const BATCH: usize = 64;
 
 type Checked = Result<Outcome<StateId, TransitionId>, CheckError>;
 
@@ -17,7 +20,7 @@ type Checked = Result<Outcome<StateId, TransitionId>, CheckError>;
 ///
 /// It gives the verdicts that checking each instance of [`PropertyType::instantiate`] would, but
 /// skips the bindings that cannot violate the formula, and checks once those that the model cannot
-/// tell apart.
+/// tell apart. With the `rayon` feature it searches instances in parallel.
 ///
 /// ```
 /// use ltl::PropertyChecker;
@@ -53,7 +56,7 @@ pub struct PropertyReport {
     pub searched: usize,
     /// The instances that fail.
     pub violations: Vec<Violation>,
-    /// Why there is no instance, if there is none.
+    /// Why there is no instance, or no path to judge.
     pub warnings: Vec<Warning>,
     /// Why some instances have no verdict, if any have none.
     pub stopped: Option<Stop>,
@@ -62,7 +65,10 @@ pub struct PropertyReport {
 impl PropertyReport {
     /// Whether there are instances and all were shown to hold.
     pub fn holds(&self) -> bool {
-        self.instances > 0 && self.violations.is_empty() && self.stopped.is_none()
+        self.instances > 0
+            && self.warnings.is_empty()
+            && self.violations.is_empty()
+            && self.stopped.is_none()
     }
 }
 
@@ -120,9 +126,17 @@ impl PropertyChecker {
         &self,
         model: &Lts,
         deps: &[impl AsRef<str>],
-        is_final: impl Fn(&StateId) -> bool,
+        is_final: impl Fn(&StateId) -> bool + Sync,
     ) -> Result<PropertyReport, CheckError> {
-        self.run(model, deps, &mut Finite { monitor: self.monitor.clone(), is_final })
+        let is_final = &is_final;
+        let mut report =
+            self.run(model, deps, &mut Finite { monitor: self.monitor.clone(), is_final })?;
+        if check_finite(model, &mut Monitor::new(&true.into())?, is_final, &Budget::new())?
+            == Outcome::NoRun
+        {
+            report.warnings.push(Warning::NoPath);
+        }
+        Ok(report)
     }
 
     fn run(
@@ -147,7 +161,9 @@ impl PropertyChecker {
         let classes = classes(&domains);
         let atoms = property.formula().atoms();
         let is_harmless = |letters: &[&Letter], meter: &Meter| {
-            semantics.check_all_words(&atoms, letters, &meter.remaining()).map(|o| o.holds())
+            semantics
+                .check_all_words(&atoms, letters, &meter.remaining())
+                .map(|outcome| matches!(outcome, Outcome::Holds | Outcome::NoRun))
         };
         let bindings = match relevant(&domains, &classes, property.limit, &mut meter, is_harmless) {
             Ok(bindings) => bindings,
@@ -159,31 +175,42 @@ impl PropertyChecker {
 
         let mut members = BTreeMap::new();
         report.stopped = meter.stage("check instances", Some(bindings.len() as u64)).err();
-        for values in &bindings {
-            if let Err(stop) = meter.tick(1) {
-                report.stopped = Some(stop);
-                break;
-            }
-            let choices = values.iter().enumerate().map(|(variable, value)| {
+        let mut choices_of = |values: &Vec<usize>| -> Vec<(String, Arc<[String]>)> {
+            let choices = values.iter().enumerate().map(|(variable, &value)| {
                 let class = members.entry((variable, value)).or_insert_with(|| {
                     let text = |&value: &usize| domains.values[variable][value].to_owned();
-                    classes[variable][value].iter().map(text).collect::<Arc<[_]>>()
+                    classes[variable][&value].iter().map(text).collect::<Arc<[_]>>()
                 });
                 (property.variables[variable].clone(), class.clone())
             });
-            let choices: Vec<_> = choices.collect();
-            let binding = choices.iter().map(|(variable, class)| (variable, &class[0])).collect();
-            report.searched += 1;
-            match semantics.check(&Bound::new(model, &property, &binding), &meter.remaining())? {
-                Outcome::Holds => {}
-                Outcome::Violated(run) => {
-                    report.violations.push(Violation { binding, run, choices })
-                }
-                Outcome::Unknown(stop @ Stop::States(_)) => report.stopped = Some(stop),
-                // The search knows only the time that was left, so the whole job's meter names it.
-                Outcome::Unknown(stop) => {
-                    report.stopped = meter.stage("stop", None).err().or(Some(stop));
-                    break;
+            choices.collect()
+        };
+        for batch in bindings.chunks(BATCH) {
+            if let Err(stop) = meter.tick(batch.len() as u64) {
+                return Ok(PropertyReport { stopped: Some(stop), ..report });
+            }
+            let batch: Vec<_> = batch.iter().map(&mut choices_of).collect();
+            // Each search has its own copy, so that no result depends on which thread made it.
+            let outcomes = parallel::map(&batch, |choices| {
+                let binding =
+                    choices.iter().map(|(variable, class)| (variable, &class[0])).collect();
+                let instance = Bound::new(model, &property, &binding);
+                semantics.clone().check(&instance, &meter.remaining()).map(|o| (binding, o))
+            });
+            for (choices, checked) in batch.into_iter().zip(outcomes) {
+                let (binding, outcome) = checked?;
+                report.searched += 1;
+                match outcome {
+                    Outcome::Holds | Outcome::NoRun => {}
+                    Outcome::Violated(run) => {
+                        report.violations.push(Violation { binding, run, choices })
+                    }
+                    Outcome::Unknown(stop @ Stop::States(_)) => report.stopped = Some(stop),
+                    // A search knows only the time that was left, so the whole job's meter names it.
+                    Outcome::Unknown(stop) => {
+                        let stopped = meter.stage("stop", None).err().or(Some(stop));
+                        return Ok(PropertyReport { stopped, ..report });
+                    }
                 }
             }
         }
@@ -192,13 +219,14 @@ impl PropertyChecker {
 }
 
 /// The words over which instances are judged.
-trait Semantics {
+trait Semantics: Clone + Sync {
     fn check(&mut self, instance: &Bound<'_, Lts>, budget: &Budget) -> Checked;
 
     /// Checks every word that a model could have whose transitions carry only `letters`.
     fn check_all_words(&mut self, atoms: &[Atom], letters: &[&Letter], budget: &Budget) -> Checked;
 }
 
+#[derive(Clone)]
 struct Infinite<'a> {
     checker: &'a Checker,
     idles: bool,
@@ -216,12 +244,13 @@ impl Semantics for Infinite<'_> {
     }
 }
 
+#[derive(Clone)]
 struct Finite<F> {
     monitor: Monitor,
     is_final: F,
 }
 
-impl<F: Fn(&StateId) -> bool> Semantics for Finite<F> {
+impl<F: Fn(&StateId) -> bool + Clone + Sync> Semantics for Finite<F> {
     fn check(&mut self, instance: &Bound<'_, Lts>, budget: &Budget) -> Checked {
         check_finite(instance, &mut self.monitor, &self.is_final, budget)
     }

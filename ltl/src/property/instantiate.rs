@@ -26,7 +26,7 @@ pub struct Instance {
     pub formula: Formula,
 }
 
-/// Why a property type has no instance on a model.
+/// Why a property type has nothing to say of a model.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Warning {
@@ -39,6 +39,9 @@ pub enum Warning {
     /// The property type uses `deps`, and the component depends on no other.
     #[error("`deps` has no value, because the component depends on no other")]
     NoDependencies,
+    /// Finite paths were checked, and the model has none that ends in a final state.
+    #[error("no path of the model reaches a final state")]
+    NoPath,
 }
 
 impl PropertyType {

@@ -2,7 +2,7 @@
 #![allow(dead_code, reason = "each test file uses a part")]
 
 use ltl::lts::{Atom, Lts, LtsBuilder, Run, StateId, TransitionId};
-use ltl::{Formula, Operator};
+use ltl::{Fairness, Formula, Operator};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -64,7 +64,11 @@ pub fn word(length: std::ops::Range<usize>) -> impl Strategy<Value = Word> {
 
 /// A small model over `NAMES`, which may have deadlocks.
 pub fn model() -> impl Strategy<Value = Lts> {
-    prop::collection::vec((0..4usize, 0..8usize, 0..4usize), 0..9).prop_map(|transitions| {
+    model_within(4, 0..9)
+}
+
+fn model_within(states: usize, transitions: std::ops::Range<usize>) -> impl Strategy<Value = Lts> {
+    prop::collection::vec((0..states, 0..8usize, 0..states), transitions).prop_map(|transitions| {
         let mut builder = LtsBuilder::new();
         builder.label_set(NAMES);
         for (source, bits, target) in transitions {
@@ -149,4 +153,27 @@ pub fn run_satisfies(formula: &Formula, model: &Lts, run: &Run<StateId, Transiti
 /// A file of the outside data.
 pub fn corpus(path: &str) -> std::path::PathBuf {
     std::path::Path::new(&std::env::var_os("CORPUS_DIR").expect("CORPUS_DIR is set")).join(path)
+}
+
+/// A model over `NAMES` with enough transitions for cycles within cycles.
+pub fn dense_model() -> impl Strategy<Value = Lts> {
+    model_within(6, 6..20)
+}
+
+/// Up to three assumptions, and a formula that says the same.
+pub fn fairness() -> impl Strategy<Value = (Fairness, Formula)> {
+    let texts = vec!["a", "b", "c", "!a", "!c", "a & b", "b xor c", "a -> c", "true", "b & !b"];
+    let condition = prop::sample::select(texts).prop_map(parse);
+    let assumption = (prop::option::weighted(0.7, condition.clone()), condition);
+    prop::collection::vec(assumption, 0..4).prop_map(|assumptions| {
+        let often = |condition: Formula| condition.eventually().always();
+        let start = (Fairness::new(), Formula::from(true));
+        assumptions.into_iter().fold(start, |(fairness, all), (trigger, response)| match trigger {
+            None => (fairness.justice(&response).unwrap(), all & often(response)),
+            Some(trigger) => (
+                fairness.compassion(&trigger, &response).unwrap(),
+                all & often(trigger).implies(often(response)),
+            ),
+        })
+    })
 }

@@ -1,0 +1,95 @@
+//! Checks a formula of linear temporal logic on a model.
+
+use std::error::Error;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::Parser;
+use ltl::{Checker, Fairness, Formula, Monitor, Outcome, SmvExport, check_finite, resting_states};
+use lts::{Budget, Lts};
+
+/// Prints `holds`, or `violated` and a counterexample.
+#[derive(Parser)]
+struct Arguments {
+    /// A model in the Aldebaran format, DOT or JSON.
+    model: PathBuf,
+    /// A formula over the model's labels, such as 'G(request -> F reply)'.
+    formula: Formula,
+    /// Judge finite paths: those that end in a deadlock, back in the initial state, or at the entry
+    /// of a loop that cannot be left. Otherwise runs are infinite, and idle in a deadlock.
+    #[arg(long, conflicts_with_all = ["justice", "compassion", "vacuity", "smv"])]
+    finite: bool,
+    /// Judge only the runs on which this is true infinitely often.
+    #[arg(long, value_name = "CONDITION")]
+    justice: Vec<Formula>,
+    /// Judge only the runs on which, if TRIGGER is true infinitely often, so is RESPONSE.
+    #[arg(long, num_args = 2, value_names = ["TRIGGER", "RESPONSE"])]
+    compassion: Vec<Formula>,
+    /// If the formula holds, name its parts that make no difference.
+    #[arg(long)]
+    vacuity: bool,
+    /// Also write the model and the formula for NuSMV.
+    #[arg(long, value_name = "FILE")]
+    smv: Option<PathBuf>,
+    /// Give up after this many seconds.
+    #[arg(long, value_name = "SECONDS")]
+    time_limit: Option<u64>,
+    /// Exit with status 1 if the formula is violated.
+    #[arg(long)]
+    deny: bool,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    match run(&arguments) {
+        Ok((holds, details)) => {
+            // A reader such as `head` may close the pipe, which is no failure of the check.
+            let verdict = if holds { "holds" } else { "violated" };
+            let _ = write!(std::io::stdout(), "{verdict}\n{details}");
+            ExitCode::from(u8::from(arguments.deny && !holds))
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Whether the formula holds, and the lines that follow the verdict.
+fn run(arguments: &Arguments) -> Result<(bool, String), Box<dyn Error>> {
+    let (model, formula) = (Lts::from_file(&arguments.model)?, &arguments.formula);
+    let limit = arguments.time_limit.map_or(Duration::MAX, Duration::from_secs);
+    let budget = Budget::new().time(limit);
+    let mut fairness = arguments.justice.iter().try_fold(Fairness::new(), Fairness::justice)?;
+    for pair in arguments.compassion.chunks(2) {
+        fairness = fairness.compassion(&pair[0], &pair[1])?;
+    }
+    if let Some(path) = &arguments.smv {
+        let export = SmvExport::new(std::slice::from_ref(formula)).fairness(fairness.clone());
+        let written = std::fs::write(path, export.to_smv(&model)?);
+        written.map_err(|error| format!("{}: {error}", path.display()))?;
+    }
+
+    let checker = || Checker::new(formula).map(|c| c.fairness(fairness).budget(budget.clone()));
+    let mut notes = String::new();
+    let outcome = if arguments.finite {
+        check_finite(&model, &mut Monitor::new(formula)?, resting_states(&model), &budget)?
+    } else if arguments.vacuity {
+        let vacuity = checker()?.vacuity(&model)?;
+        let parts = vacuity.irrelevant.iter().map(|part| &part.subformula);
+        notes.extend(parts.map(|part| format!("`{part}` makes no difference\n")));
+        notes.extend(vacuity.stopped.map(|stop| format!("some parts were not examined: {stop}\n")));
+        vacuity.outcome
+    } else {
+        checker()?.check(&model)?
+    };
+    match outcome {
+        Outcome::Holds => Ok((true, notes)),
+        Outcome::Violated(run) => Ok((false, ltl::describe_run(&model, &run))),
+        Outcome::Unknown(stop) => Err(stop.into()),
+        Outcome::NoRun if arguments.finite => Err("the model has no transition to judge".into()),
+        Outcome::NoRun => Err("no run of the model meets the fairness assumptions".into()),
+    }
+}

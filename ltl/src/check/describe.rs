@@ -1,0 +1,57 @@
+//! A counterexample as text.
+
+use lts::{Atom, Lts, Run, Secrets, StateId, TransitionId, data};
+
+use crate::Formula;
+
+/// A run of `model` with one transition on each line, its labels spelt as in a formula. Passwords,
+/// tokens and personal data in them are masked.
+///
+/// ```
+/// use ltl::lts::LtsBuilder;
+///
+/// let mut builder = LtsBuilder::new();
+/// let busy = builder.add_state();
+/// builder.add(builder.initial(), ["request"], busy);
+/// builder.add(busy, ["retry"], busy);
+/// let model = builder.build();
+///
+/// let outcome = ltl::check(&model, &"GF request".parse()?)?;
+/// assert_eq!(
+///     ltl::describe_run(&model, outcome.counterexample().expect("the model retries for ever")),
+///     "from state 0:\n  0 -> 1  request\nthen for ever:\n  1 -> 1  retry\n"
+/// );
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn describe_run(model: &Lts, run: &Run<StateId, TransitionId>) -> String {
+    let spell = |atom: &Atom| {
+        let text = Formula::from(masked(atom)).to_string();
+        text.replace(char::is_control, "\u{fffd}")
+    };
+    let mut text = format!("from state {}:\n", run.start.index());
+    for (place, (source, &transition, target)) in run.steps().enumerate() {
+        if place == run.prefix.len() {
+            text += "then for ever:\n";
+        }
+        let labels = Vec::from_iter(model.labels(transition).map(spell)).join(", ");
+        text += format!("  {} -> {}  {labels}", source.index(), target.index()).trim_end();
+        text += "\n";
+    }
+    if run.cycle.is_empty() {
+        let end = run.prefix.last().map_or(run.start, |&(_, state)| state);
+        let kind = if model.outgoing(end).is_empty() { ", a deadlock" } else { "" };
+        text += &format!("ends in state {}{kind}\n", end.index());
+    }
+    text
+}
+
+/// `atom` without the secrets that can be recognised in it. A model from a file was never masked.
+pub(crate) fn masked(atom: &Atom) -> Atom {
+    let mut secrets = Secrets::default();
+    let arguments = atom.args.iter().map(|text| text.split_once('=').unwrap_or(("", text)));
+    for (name, value) in arguments.chain([("", atom.name.as_str())]) {
+        let name = name.trim_end_matches(':');
+        secrets.insert(name, &data::parse(name, value), |datum| datum.class.is_some());
+    }
+    secrets.mask_atom(atom)
+}

@@ -15,6 +15,7 @@
 //! For a large input, see [`Deployment::sites`], [`Deployment::rounds`] and [`Deployment::write`].
 //! The stories are part of this crate, so a malformed one panics.
 
+pub mod checking;
 mod deployment;
 mod leaks;
 mod measure;

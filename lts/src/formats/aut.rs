@@ -21,7 +21,7 @@ impl Lts {
     /// ```
     pub fn from_aut(text: &str) -> Result<Self, ModelError> {
         let text = without_bom(text);
-        let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
+        let mut lines = text.split_inclusive(['\n', '\r']).scan(0, |end, line| {
             *end += line.len();
             Some(Line {
                 text,

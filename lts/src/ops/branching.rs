@@ -3,7 +3,8 @@
 //! A silent edge is *inert* if it stays in its block. A state's signature lists its other edges by
 //! letter and target block, and its inert edges by the target's signature. A state that adds
 //! nothing to an inert successor shares that one's signature. Only states that lead into a new block
-//! are signed again, and a new block is the smaller half of an old one.
+//! are signed again, and a new block is the smaller half of an old one. Blocks that were costly
+//! to sign wait until no cheaper one is left, so that a state with many edges is signed seldom.
 
 use super::graph::{Classes, Graph, Letter, NONE, TAU};
 use super::partition::Partition;
@@ -32,8 +33,10 @@ struct Refinement<'a> {
     graph: &'a Graph,
     reversed: Graph,
     partition: Partition,
-    /// The states to sign in the next round.
-    stale: Vec<u32>,
+    /// The states to sign again, by the logarithm of their block's cost.
+    stale: Vec<Vec<u32>>,
+    /// For each block, the edges looked at when it was last signed.
+    cost: Vec<usize>,
     is_stale: Vec<bool>,
     /// The signature of each state of this round. The others of its block differ from them all.
     signature_of: Vec<u32>,
@@ -45,19 +48,24 @@ impl<'a> Refinement<'a> {
             graph,
             reversed: graph.reversed(),
             partition: Partition::new(graph.len()),
-            stale: (0..graph.len() as u32).collect(),
+            stale: vec![Vec::new(); usize::BITS as usize],
+            cost: vec![0; graph.len()],
             is_stale: vec![true; graph.len()],
             signature_of: vec![NONE; graph.len()],
         }
     }
 
     fn run(mut self, meter: &mut Meter) -> Result<Classes, Stop> {
-        while !self.stale.is_empty() {
-            self.add_inert_predecessors(meter)?;
-            let mut round = std::mem::take(&mut self.stale);
+        self.stale[0].extend(0..self.graph.len() as u32);
+        while let Some(cheapest) = self.stale.iter_mut().find(|states| !states.is_empty()) {
+            let mut round = std::mem::take(cheapest);
+            self.add_inert_predecessors(&mut round, meter)?;
             round.sort_unstable();
             self.sign(&round, meter)?;
 
+            for &state in &round {
+                self.cost[self.partition.block_of(state) as usize] = 0;
+            }
             let known = self.partition.len();
             let signature = |state: &u32| self.signature_of[*state as usize];
             round.sort_by_key(signature);
@@ -67,6 +75,8 @@ impl<'a> Refinement<'a> {
             }
             for state in round {
                 self.is_stale[state as usize] = false;
+                self.cost[self.partition.block_of(state) as usize] +=
+                    self.graph.leaving(state).len() + self.reversed.leaving(state).len();
             }
             self.add_predecessors(known..self.partition.len());
         }
@@ -82,15 +92,19 @@ impl<'a> Refinement<'a> {
                     && self.partition.members(from).len() > 1
                     && !std::mem::replace(&mut self.is_stale[source as usize], true)
                 {
-                    self.stale.push(source);
+                    self.stale[self.cost[from as usize].max(1).ilog2() as usize].push(source);
                 }
             }
         }
     }
 
-    fn add_inert_predecessors(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+    fn add_inert_predecessors(
+        &mut self,
+        round: &mut Vec<u32>,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
         let mut next = 0;
-        while let Some(&state) = self.stale.get(next) {
+        while let Some(&state) = round.get(next) {
             next += 1;
             meter.tick(self.reversed.leaving(state).len() as u64)?;
             for &(letter, source) in self.reversed.leaving(state) {
@@ -98,7 +112,7 @@ impl<'a> Refinement<'a> {
                     && self.partition.block_of(source) == self.partition.block_of(state)
                     && !std::mem::replace(&mut self.is_stale[source as usize], true)
                 {
-                    self.stale.push(source);
+                    round.push(source);
                 }
             }
         }

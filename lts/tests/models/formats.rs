@@ -181,6 +181,7 @@ proptest! {
             let read = Lts::from_reader(text.as_bytes()).unwrap();
             prop_assert_eq!(listing(&read), listing(&model));
             prop_assert_eq!(&read, &model);
+            prop_assert_eq!(&Lts::from_reader(text.replace('\n', "\r").as_bytes()).unwrap(), &model);
             let utf16 = format!("\u{feff}{}", text.replace('\n', "\r\n"));
             let utf16: Vec<u8> = utf16.encode_utf16().flat_map(u16::to_le_bytes).collect();
             prop_assert_eq!(&Lts::from_reader(&utf16[..]).unwrap(), &model);

@@ -101,6 +101,19 @@ fn a_long_silent_chain_needs_no_stack() {
     assert_eq!(sizes, [100_001, 101, 101]);
 }
 
+#[test]
+fn a_state_with_many_edges_is_not_signed_in_every_round() {
+    const STATES: usize = 20_000;
+    let mut builder = LtsBuilder::new();
+    for at in 1..STATES {
+        builder.add(StateId::new(0), ["jump"], StateId::new(at));
+        builder.add(StateId::new(at), [["a", "tau"][at % 2]], StateId::new((at + 1) % STATES));
+    }
+    let budget = Budget::new().on_progress(|progress| assert!(progress.done < 100 * STATES as u64));
+    let small = builder.build().minimise(Equivalence::Branching, &budget).unwrap();
+    assert_eq!(small.state_count(), STATES / 2);
+}
+
 proptest! {
     #![proptest_config(crate::config())]
 

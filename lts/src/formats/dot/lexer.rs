@@ -136,7 +136,7 @@ impl<'a> Lexer<'a> {
             let rest = self.rest().trim_start();
             self.at = self.text.len() - rest.len();
             self.at += match rest.as_bytes() {
-                [b'#', ..] | [b'/', b'/', ..] => rest.find('\n').unwrap_or(rest.len()),
+                [b'#', ..] | [b'/', b'/', ..] => rest.find(['\n', '\r']).unwrap_or(rest.len()),
                 [b'/', b'*', ..] => {
                     let unclosed = || expected(self.text, self.at, "a comment closed by `*/`");
                     rest[2..].find("*/").ok_or_else(unclosed)? + 4

@@ -3,8 +3,11 @@
 use crate::Groups;
 use crate::ops::graph::{Classes, Graph, NONE};
 
-/// The most edges that a search for a shortest path looks at before the trees are used.
+/// The most edges that one search for a shortest path looks at before the trees are used.
 const NEARBY: usize = 2048;
+/// The edges that all searches may look at, and how many more each one adds. Small models get
+/// shortest paths throughout, and large ones take linear time.
+const ALLOWANCE: (usize, usize) = (1 << 22, 32);
 
 /// An edge, as its place among all the edges of a graph.
 pub(super) type Edge = u32;
@@ -83,6 +86,7 @@ pub(super) struct Routes<'a> {
     /// The first edge of a shortest path to the component's root.
     to_root: Vec<Edge>,
     search: Tree,
+    allowance: usize,
 }
 
 impl<'a> Routes<'a> {
@@ -110,6 +114,7 @@ impl<'a> Routes<'a> {
             from_root,
             to_root: backwards.iter().map(edge_of).collect(),
             search: Tree::new(graph, [], within),
+            allowance: ALLOWANCE.0,
         }
     }
 
@@ -127,11 +132,13 @@ impl<'a> Routes<'a> {
         order.drain(..).for_each(|node| parents[node as usize].0 = NONE);
         order.push(from);
         parents[from as usize].0 = from;
-        let (mut next, mut left) = (0, NEARBY);
+        self.allowance += ALLOWANCE.1;
+        let (mut next, mut left) = (0, NEARBY.min(self.allowance));
         while let Some(&node) = order.get(next).filter(|_| left > 0) {
             next += 1;
             for edge in self.graph.0.range(node as usize).take(left) {
                 left -= 1;
+                self.allowance -= 1;
                 let target = self.graph.0.items()[edge].1;
                 if parents[target as usize].0 == NONE
                     && self.component[target as usize] == self.component[from as usize]

@@ -19,6 +19,7 @@ pub mod checking;
 mod deployment;
 mod leaks;
 mod measure;
+pub mod models;
 mod pcap;
 mod play;
 mod quality;

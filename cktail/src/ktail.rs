@@ -30,8 +30,11 @@ pub fn ktail(
 ) -> Result<Lts, Stop> {
     let mut builder = LtsBuilder::new();
     let mut words = Groups::new();
+    let mut sets: HashMap<Atom, LabelSetId> = HashMap::default();
     for sequence in sequences {
-        words.push(sequence.into_iter().map(|atom| builder.label_set([atom])));
+        words.push(sequence.into_iter().map(|atom| {
+            *sets.entry(atom.into()).or_insert_with_key(|atom| builder.label_set([atom.clone()]))
+        }));
     }
     merge(&words, k, &mut builder, &mut budget.start("kTail"), |_, _| {})?;
     Ok(builder.build())

@@ -6,7 +6,7 @@ use crate::{Automaton, CheckError, Formula, Operator};
 
 /// Assumptions that a run must meet to be judged. The default has none.
 ///
-/// They stay out of the automaton, so a hundred of them cost about as much as one. A condition has
+/// They stay out of the automaton, so their number does not enlarge the product. A condition has
 /// no temporal operator. A run that idles in a deadlock is judged by the same conditions, so
 /// justice on a transition's label rules it out.
 ///

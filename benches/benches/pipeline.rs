@@ -7,8 +7,8 @@ fn pipeline(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("pipeline");
     group.sample_size(10);
     let format: cktail::Format = LOG_FORMAT.parse().unwrap();
-    for rounds in [2, 20] {
-        let deployment = Deployment::new(1, Story::all()).rounds(rounds);
+    for rounds in [100, 1000] {
+        let deployment = Deployment::new(1, Story::routines()).rounds(rounds);
         let (mut text, mut capture) = (Vec::new(), Vec::new());
         let events = deployment.write(Medium::Log, &mut text).unwrap();
         deployment.write(Medium::Capture, &mut capture).unwrap();

@@ -20,7 +20,7 @@ fn main() -> Result<(), Error> {
             if kind == "log" {
                 fs::write(format!("{path}.regex"), LOG_FORMAT)?;
             }
-            let deployment = Deployment::new(1, Story::all()).sites(sites.parse()?);
+            let deployment = Deployment::new(1, Story::routines()).sites(sites.parse()?);
             deployment.rounds(rounds.parse()?).write(medium, BufWriter::new(File::create(path)?))?
         }
         _ => return Ok(()),

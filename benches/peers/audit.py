@@ -8,6 +8,7 @@ from pathlib import Path
 from study import CORPUS, Row, Run, build, duration, fastest, run
 
 MILLION = 1_000_000
+SITES = 10
 
 
 def repeat_log(source: Path, lines: int, target: Path) -> None:
@@ -85,7 +86,7 @@ class Bench:
         )
 
     def scale_rows(self) -> list[Row]:
-        """Each case has about 100,000 or a million events before it is scaled."""
+        """Events go from one million to ten, and with the components from a tenth of that."""
         form = self.scratch / "simulated.log.regex"
 
         def measure(sites: int, rounds: int, repeats: int) -> tuple[Run, dict[str, int]]:
@@ -99,8 +100,8 @@ class Bench:
             return Row(job, ours, peer, f"{ratio:.1f}× the time", "at most 12×", ratio <= 12)
 
         rounds = self.rounds_for(MILLION)
-        wide = [measure(sites, rounds // 10, 2) for sites in (1, 10)]
-        long = [measure(1, rounds, 2), measure(1, 10 * rounds + rounds // 20, 1)]
+        wide = [measure(sites, rounds // 10, 2) for sites in (SITES, 10 * SITES)]
+        long = [measure(SITES, rounds, 2), measure(SITES, 10 * rounds, 1)]
         peak, events = long[1][0].peak_mib, long[1][1]["events"]
         return [
             growth("Ten times the events", "events", *long),
@@ -111,7 +112,9 @@ class Bench:
     def rounds_for(self, events: int) -> int:
         """The rounds of the simulator that give this many lines."""
         path = self.scratch / "probe"
-        first, later = (run([self.workload, "log", "1", n, path]).json() for n in ("1", "11"))
+        first, later = (
+            run([self.workload, "log", str(SITES), n, path]).json() for n in ("1", "11")
+        )
         return 1 + int((events - first) * 10 / (later - first))
 
 
@@ -122,8 +125,11 @@ def rows(scratch: Path) -> list[Row]:
         repeat_log(CORPUS / "logs" / f"{name}.log", MILLION, log)
         title = f"`{name}.log` repeated to a million lines"
         table += bench.log_rows(title, log, CORPUS / "logs" / f"{form}.regex")
-    log = bench.simulate("log", 1, bench.rounds_for(MILLION))
+    log = bench.simulate("log", SITES, bench.rounds_for(MILLION))
     table += bench.log_rows("a million simulated lines", log, scratch / "simulated.log.regex")
     table += bench.scale_rows()
-    rounds = 10 * 100 * MILLION // bench.simulate("capture", 1, 10).stat().st_size
-    return [*table, bench.capture_row("a simulated capture", bench.simulate("capture", 1, rounds))]
+    rounds = 10 * 100 * MILLION // bench.simulate("capture", SITES, 10).stat().st_size
+    return [
+        *table,
+        bench.capture_row("a simulated capture", bench.simulate("capture", SITES, rounds)),
+    ]

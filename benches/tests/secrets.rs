@@ -30,13 +30,7 @@ fn audit_keeps_secrets(medium: Medium) {
     let deployment = Deployment::new(2, stories());
     let system = cktail::learn(deployment.read(medium).unwrap()).unwrap();
     let report = ltl::audit::audit(&system).unwrap();
-    let (mut secrets, mut outputs) =
-        (deployment.secrets(medium), outputs(&system, &report).unwrap());
-    let stored: Vec<_> = outputs.extract_if(.., |(name, _)| name == "system").collect();
-    assert_no_leak(&secrets, &outputs);
-    // A known leak: a log's `key = BASE64=` reads as a parameter's name, which is stored unmasked.
-    secrets.retain(|secret| medium == Medium::Capture || secret.origin != "stored-secret/8 token");
-    assert_no_leak(&secrets, &stored);
+    assert_no_leak(&deployment.secrets(medium), &outputs(&system, &report).unwrap());
 }
 
 #[test]

@@ -70,7 +70,8 @@ impl<'a> Stored<'a> {
             let message = log.message(MessageId::new(index));
             let fields = message.fields.iter().map(|&id| log.field(id)).map(|field| {
                 let name = log.text(field.name);
-                (name.into(), show(name, field.value), field.detail)
+                // A key in base64 ends in `=`, so a reader may take it for a name.
+                (show("", field.name), show(name, field.value), field.detail)
             });
             StoredMessage {
                 kind: message.kind,

@@ -2,7 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
-/// A bit set that allocates only for members from 64 up. Equal sets have equal representations.
+/// A bit set that allocates only for members from 64 up. Equal sets have equal representations,
+/// and a set is ordered after its subsets.
 #[derive(Clone, Debug, Default, Eq, PartialOrd, Ord)]
 pub(crate) struct Bits {
     low: u64,
@@ -40,12 +41,26 @@ impl Bits {
         word.is_some_and(|word| word >> (index % 64) & 1 == 1)
     }
 
+    #[inline]
     pub fn union(&self, other: &Self) -> Self {
+        if self.high.is_empty() && other.high.is_empty() {
+            return Self { low: self.low | other.low, high: Vec::new() };
+        }
         let (long, short) =
             if self.high.len() < other.high.len() { (other, self) } else { (self, other) };
         let mut high = long.high.clone();
         high.iter_mut().zip(&short.high).for_each(|(word, more)| *word |= more);
         Self { low: self.low | other.low, high }
+    }
+
+    /// Adds the members of `other`.
+    #[inline]
+    pub fn absorb(&mut self, other: &Self) {
+        self.low |= other.low;
+        if self.high.len() < other.high.len() {
+            self.high.resize(other.high.len(), 0);
+        }
+        self.high.iter_mut().zip(&other.high).for_each(|(word, more)| *word |= more);
     }
 
     #[inline]

@@ -12,7 +12,9 @@
 //! | check every finite path of a model | [`check_finite`] |
 //! | judge a recorded trace | [`Formula::evaluate`], or a [`Monitor`] for many traces |
 //! | check a formula with variables for all their values | [`PropertyType`], [`PropertyChecker`] |
-//! | have the Büchi automaton of a formula | [`Automaton`] |
+//! | state a requirement without writing a formula | [`patterns`] |
+//! | simplify or compare formulas | [`Formula::simplify`], [`Formula::example`], [`Formula::difference`] |
+//! | have the Büchi automaton of a formula, or read or write one in HOA | [`Automaton`] |
 //!
 //! A model is an [`lts::Lts`] or any type of yours that implements [`lts::Labelled`].
 //!
@@ -52,12 +54,13 @@ mod limits;
 mod monitor;
 mod parallel;
 mod parse;
+pub mod patterns;
 mod property;
 mod smv;
 mod snapshot;
 mod state_labels;
 
-pub use automaton::{Automaton, AutomatonState, Edge};
+pub use automaton::{Automaton, AutomatonState, Edge, Word};
 pub use check::{
     BatchChecker, CheckError, Checker, Fairness, Irrelevant, Outcome, Vacuity, check, check_finite,
     describe_run, resting_states,

@@ -11,13 +11,15 @@ pub struct TooComplex(&'static Limit);
 /// The most that there may be of something.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Limit {
-    most: usize,
+    pub most: usize,
     unit: &'static str,
 }
 
 pub(crate) static DEPTH: Limit = Limit { most: MAX_DEPTH, unit: "levels of nesting" };
 pub(crate) static NODES: Limit = Limit { most: 2_000_000, unit: "decision diagram nodes" };
 pub(crate) static OBLIGATIONS: Limit = Limit { most: 2048, unit: "temporal subformulas" };
+pub(crate) static STATES: Limit = Limit { most: 100_000, unit: "automaton states" };
+pub(crate) static BRANCHES: Limit = Limit { most: 100_000, unit: "edges from one state" };
 pub(crate) static EDGES: Limit = Limit { most: 500_000, unit: "automaton edges" };
 pub(crate) static STEPS: Limit = Limit { most: 20_000_000, unit: "steps of work" };
 pub(crate) static MARKS: Limit = Limit { most: 64, unit: "acceptance sets" };

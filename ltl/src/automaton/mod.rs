@@ -1,20 +1,27 @@
 //! Translation to Büchi automata: normal form, tableau, then reduction.
 
+mod bisimulation;
+mod decide;
 mod draft;
+mod expansion;
+mod hoa;
+mod marks;
 mod normal;
+mod reduce;
 mod simulation;
+mod suspension;
 mod tableau;
+mod weak;
+mod word;
 
 use std::fmt;
 
 use lts::{Atom, Groups};
 
 use crate::bdd::{Bdd, Bdds};
-use crate::bits::Bits;
-use crate::limits::MARKS;
 use crate::{Formula, TooComplex};
-use draft::Draft;
 use normal::Normal;
+pub use word::Word;
 
 /// A transition-based generalised Büchi automaton. It accepts an infinite word if some run on the
 /// word takes an edge of every acceptance set infinitely often.
@@ -65,17 +72,42 @@ impl Automaton {
     pub(crate) fn of_verdict(formula: &Formula, verdict: bool) -> Result<Self, TooComplex> {
         let mut normal = Normal::new();
         let [plain, negated] = normal.add(formula)?;
-        let root = if verdict { plain } else { negated };
+        let [root, opposite] = if verdict { [plain, negated] } else { [negated, plain] };
         let mut draft = tableau::translate(&mut normal, root)?;
+        reduce::reduce(&mut draft, &mut normal.bdds);
+        if let Some(candidate) = weak::smaller(&draft, &mut normal.bdds) {
+            normal.bdds.start_attempt(reduce::EFFORT);
+            let mut adds_words = || {
+                let others = tableau::translate(&mut normal, opposite)?;
+                let (both, _) = candidate.product(&others, &mut normal.bdds)?;
+                Ok::<_, TooComplex>(both.accepts_something())
+            };
+            if draft.is_safety() || adds_words() == Ok(false) {
+                draft = candidate;
+            }
+        }
+        let (edges, acceptance_sets) = marks::from_promises(&draft)?;
         let Normal { bdds: mut guards, atoms, .. } = normal;
-        guards.start_job();
-        simulation::reduce(&mut draft, &mut guards)?;
         guards.drop_memo();
-        let (edges, acceptance_sets) = mark(&draft)?;
         Ok(Self { atoms: atoms.into_iter().collect(), guards, edges, acceptance_sets })
     }
 
-    /// The atoms that edges test, in the order of [`Formula::atoms`].
+    /// An automaton of the same words with no more states, and mostly fewer. [`Automaton::new`]
+    /// already does this; it is for automata that were [read](Automaton::from_hoa).
+    #[must_use]
+    pub fn reduced(&self) -> Self {
+        let (mut draft, mut guards) = (marks::to_promises(self), self.guards.clone());
+        reduce::reduce(&mut draft, &mut guards);
+        if draft.is_safety() {
+            draft = weak::smaller(&draft, &mut guards).unwrap_or(draft);
+        }
+        guards.drop_memo();
+        let (edges, acceptance_sets) =
+            marks::from_promises(&draft).expect("reduction adds no acceptance set");
+        Self { atoms: self.atoms.clone(), guards, edges, acceptance_sets }
+    }
+
+    /// The atoms that edges test, in the order of [`Formula::atoms`] or of HOA's `AP:`.
     pub fn atoms(&self) -> &[Atom] {
         &self.atoms
     }
@@ -88,6 +120,16 @@ impl Automaton {
     /// The number of states.
     pub fn state_count(&self) -> usize {
         self.edges.len()
+    }
+
+    /// The states, in the order of their numbers.
+    pub fn states(&self) -> impl ExactSizeIterator<Item = AutomatonState> + use<> {
+        (0..self.state_count() as u32).map(AutomatonState)
+    }
+
+    /// The number of edges.
+    pub fn edge_count(&self) -> usize {
+        self.edges.items().len()
     }
 
     /// The number of acceptance sets, at most 64. With none, every infinite run is accepted.
@@ -109,52 +151,15 @@ impl Automaton {
     }
 
     pub(crate) fn all_marks(&self) -> u64 {
-        first_marks(self.acceptance_sets)
+        marks::first_marks(self.acceptance_sets)
     }
-}
-
-fn first_marks(count: usize) -> u64 {
-    (0..count).fold(0, |marks, set| marks | 1 << set)
-}
-
-/// Turns promises into acceptance sets. A run ends in one component, so each numbers its own.
-fn mark(draft: &Draft) -> Result<(Groups<Edge>, usize), TooComplex> {
-    let components = draft.components();
-    let mut sets = 0;
-    let mut promises: Vec<Option<Bits>> = Vec::new();
-    for component in 0..components.members.len() {
-        let links = || draft.inner_links(&components, component);
-        let made = draft
-            .is_accepting(&components, component)
-            .then(|| links().fold(Bits::default(), |all, link| all.union(&link.promises)));
-        // A cycle that must be rejected needs one set to miss.
-        sets = sets.max(made.as_ref().map_or(links().take(1).count(), Bits::len));
-        promises.push(made);
-    }
-    MARKS.check(sets)?;
-
-    let mut edges = Groups::new();
-    for (links, &component) in draft.links.iter().zip(&components.of) {
-        edges.push(links.iter().map(|link| {
-            let marks = match &promises[component] {
-                Some(made) if components.of[link.target] == component => {
-                    let put_off =
-                        made.iter().enumerate().filter(|(_, p)| link.promises.contains(*p));
-                    put_off.fold(first_marks(sets), |marks, (set, _)| marks & !(1 << set))
-                }
-                _ => 0,
-            };
-            Edge { target: AutomatonState(link.target as u32), marks, guard: link.guard }
-        }));
-    }
-    Ok((edges, sets))
 }
 
 impl fmt::Debug for Automaton {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Automaton")
             .field("states", &self.state_count())
-            .field("edges", &self.edges.items().len())
+            .field("edges", &self.edge_count())
             .field("acceptance_sets", &self.acceptance_sets)
             .finish_non_exhaustive()
     }

@@ -49,7 +49,7 @@ fn bare_argument(input: &str) -> Lexed<'_, &str> {
 }
 
 /// A text in double quotes, where a backslash makes the next character literal.
-pub(super) fn quoted(input: &str) -> Result<(&str, String), Fault<'_>> {
+pub(crate) fn quoted(input: &str) -> Result<(&str, String), Fault<'_>> {
     let character = alt((preceded(char('\\'), anychar), none_of("\\\"")));
     let text = fold_many0(character, String::new, |mut text, c| {
         text.push(c);

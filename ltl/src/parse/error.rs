@@ -1,6 +1,6 @@
 //! Located syntax errors.
 
-/// Why a text is not a formula, and where.
+/// Why a text is not a formula or an automaton, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}, column {column}: {message}")]
 #[non_exhaustive]

@@ -9,7 +9,7 @@ use std::str::FromStr;
 use lts::Atom;
 
 use crate::{Formula, MAX_DEPTH, Operator};
-pub(crate) use atom::{Argument, is_bare_argument, is_identifier};
+pub(crate) use atom::{Argument, is_bare_argument, is_identifier, quoted};
 pub(crate) use error::Fault;
 pub use error::ParseError;
 use token::Bounds;

@@ -1,12 +1,18 @@
-//! Reduced ordered binary decision diagrams. Nothing here recurses.
+//! Reduced ordered binary decision diagrams. No depth overflows the stack.
+
+mod cover;
+mod memo;
+
+use std::hash::BuildHasher;
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
-use crate::Table;
 use crate::limits::{NODES, STEPS, TooComplex};
-
-/// Results kept from one operation to the next before the memo is emptied.
-const MEMO_CAPACITY: usize = 750_000;
+pub(crate) use cover::Cube;
+use memo::Memo;
 
 /// Making a node takes about this many hash look-ups, and a step is one.
 const STEPS_PER_NODE: usize = 4;
@@ -49,8 +55,10 @@ enum Task {
 /// The store of diagrams.
 #[derive(Clone, Debug)]
 pub(crate) struct Bdds {
-    nodes: Table<Node>,
-    memo: HashMap<[Bdd; 3], Bdd>,
+    nodes: Vec<Node>,
+    unique: HashTable<Bdd>,
+    hasher: RandomState,
+    memo: Memo,
     tasks: Vec<Task>,
     results: Vec<Bdd>,
     /// The work done for the present job.
@@ -61,8 +69,10 @@ impl Bdds {
     pub fn new() -> Self {
         let constants = [Bdd::FALSE, Bdd::TRUE].map(|f| Node { level: 0, low: f, high: f });
         Self {
-            nodes: constants.into_iter().collect(),
-            memo: HashMap::default(),
+            nodes: constants.into(),
+            unique: HashTable::new(),
+            hasher: RandomState::default(),
+            memo: Memo::default(),
             tasks: Vec::new(),
             results: Vec::new(),
             steps: 0,
@@ -72,6 +82,16 @@ impl Bdds {
     /// Begins a job, with the whole limit on steps to spend.
     pub fn start_job(&mut self) {
         self.steps = 0;
+    }
+
+    /// Begins a job that may be given up, with only `steps` to spend.
+    pub fn start_attempt(&mut self, steps: usize) {
+        self.steps = STEPS.most.saturating_sub(steps);
+    }
+
+    /// Forgives work that the size of the input accounts for.
+    pub fn refund(&mut self, steps: usize) {
+        self.steps = self.steps.saturating_sub(steps);
     }
 
     /// Counts work against the present job. Operations on diagrams count their own.
@@ -105,7 +125,7 @@ impl Bdds {
 
     /// Frees what only speeds up further operations.
     pub fn drop_memo(&mut self) {
-        self.memo = HashMap::default();
+        self.memo = Memo::default();
     }
 
     /// If `f` then `g` else `h`.
@@ -113,9 +133,6 @@ impl Bdds {
         self.spend(1)?;
         if let Some(known) = self.known([f, g, h]) {
             return Ok(known);
-        }
-        if self.memo.len() > MEMO_CAPACITY {
-            self.memo.clear();
         }
         self.tasks.clear();
         self.results.clear();
@@ -129,8 +146,6 @@ impl Bdds {
                     self.results.truncate(at);
                     self.results.push(joined);
                     self.memo.insert(operands, joined);
-                    // One operation can visit far more triples than it makes nodes.
-                    NODES.check(self.memo.len())?;
                     self.spend(STEPS_PER_NODE)?;
                 }
             }
@@ -146,6 +161,38 @@ impl Bdds {
             f = if value(node.level as usize - 1) { node.high } else { node.low };
         }
         f == Bdd::TRUE
+    }
+
+    /// The last variable that `f` tests, and what `f` is where that is false and true.
+    pub fn branches(&self, f: Bdd) -> Option<(usize, [Bdd; 2])> {
+        let node = self.node(f);
+        Some(((node.level as usize).checked_sub(1)?, [node.low, node.high]))
+    }
+
+    /// Variables, in increasing order, that make `f` true if all others are false. `f` is not false.
+    pub fn example(&self, mut f: Bdd) -> Vec<usize> {
+        let mut variables = Vec::new();
+        while let Some((variable, [low, high])) = self.branches(f) {
+            f = if low == Bdd::FALSE { high } else { low };
+            variables.extend((low == Bdd::FALSE).then_some(variable));
+        }
+        variables.reverse();
+        variables
+    }
+
+    /// Whether no two of `functions` are true together.
+    pub fn are_disjoint(
+        &mut self,
+        functions: impl IntoIterator<Item = Bdd>,
+    ) -> Result<bool, TooComplex> {
+        let mut any = Bdd::FALSE;
+        for f in functions {
+            if self.and(any, f)? != Bdd::FALSE {
+                return Ok(false);
+            }
+            any = self.or(any, f)?;
+        }
+        Ok(true)
     }
 
     /// Rebuilds `f` from its leaves up: `join` gets a variable and its two rebuilt branches, false
@@ -179,13 +226,15 @@ impl Bdds {
         self.nodes[f.0 as usize]
     }
 
+    #[inline]
     fn known(&self, operands: [Bdd; 3]) -> Option<Bdd> {
         match operands {
             [Bdd::TRUE, g, _] => Some(g),
             [Bdd::FALSE, _, h] => Some(h),
             [_, g, h] if g == h => Some(g),
             [f, g, h] if (g == f || g == Bdd::TRUE) && (h == f || h == Bdd::FALSE) => Some(f),
-            _ => self.memo.get(&operands).copied(),
+            [f, Bdd::FALSE, h] if f == h => Some(Bdd::FALSE),
+            _ => self.memo.get(operands),
         }
     }
 
@@ -207,7 +256,17 @@ impl Bdds {
         if low == high {
             return Ok(low);
         }
-        NODES.check(self.nodes.len())?;
-        Ok(Bdd(self.nodes.insert_full(Node { level, low, high }).0 as u32))
+        let Self { nodes, unique, hasher, .. } = self;
+        let node = Node { level, low, high };
+        let hash = |f: &Bdd| hasher.hash_one(nodes[f.0 as usize]);
+        match unique.entry(hasher.hash_one(node), |f| nodes[f.0 as usize] == node, hash) {
+            Entry::Occupied(known) => Ok(*known.get()),
+            Entry::Vacant(place) => {
+                NODES.check(nodes.len())?;
+                let made = *place.insert(Bdd(nodes.len() as u32)).get();
+                nodes.push(node);
+                Ok(made)
+            }
+        }
     }
 }

@@ -1,13 +1,22 @@
 //! Hash-consed formulas in negation normal form. The rewrites hold on infinite words only.
 
+mod implication;
+mod rewrite;
+mod spell;
+
+use foldhash::HashMap;
 use lts::Atom;
 
 use crate::bdd::{Bdd, Bdds};
 use crate::limits::{DEPTH, TooComplex};
 use crate::{Formula, Operator, Table};
 
-/// How many levels down like operands are merged. It bounds the recursion.
-const MERGE_DEPTH: u8 = 8;
+/// How deep optional rewrites and proofs may nest. It bounds the recursion.
+const MAX_NESTING: u8 = 24;
+
+/// The optional rewrites and proofs that any formula may use, and that each operator adds.
+const BASE_FUEL: usize = 20_000;
+const FUEL_PER_OPERATOR: usize = 16;
 
 /// A formula of one [`Normal`]. Its operands have smaller ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,10 +25,22 @@ pub(super) struct Id(usize);
 const FALSE: Id = Id(0);
 const TRUE: Id = Id(1);
 
+/// Also names the operator that joins all positions in this way: `G` for `And`, `F` for `Or`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Junction {
     And,
     Or,
+}
+
+impl Junction {
+    fn dual(self) -> Self {
+        if self == Self::And { Self::Or } else { Self::And }
+    }
+
+    /// The junction of nothing.
+    fn unit(self) -> Id {
+        if self == Self::And { TRUE } else { FALSE }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -46,20 +67,17 @@ struct Class {
     is_universal: bool,
 }
 
-/// The shapes whose operands can be merged under one operator.
-#[derive(Clone, Copy)]
-enum Shape {
-    Next,
-    Eventually,
-    Always,
-}
-
 /// The store of formulas.
 pub(super) struct Normal {
     pub bdds: Bdds,
     pub atoms: Table<Atom>,
     nodes: Table<Node>,
     classes: Vec<Class>,
+    /// The negations that happen to be known.
+    negations: HashMap<Id, Id>,
+    implications: HashMap<(Id, Id), bool>,
+    fuel: usize,
+    nesting: u8,
 }
 
 impl Normal {
@@ -69,6 +87,10 @@ impl Normal {
             atoms: Table::default(),
             nodes: Table::default(),
             classes: Vec::new(),
+            negations: HashMap::default(),
+            implications: HashMap::default(),
+            fuel: BASE_FUEL,
+            nesting: 0,
         };
         normal.intern(Node::Now(Bdd::FALSE));
         normal.intern(Node::Now(Bdd::TRUE));
@@ -79,15 +101,27 @@ impl Normal {
         &self.nodes[id.0]
     }
 
-    /// The formulas of which `id` is the conjunction.
-    pub fn conjuncts(&self, id: Id) -> Vec<Id> {
-        self.operands(Junction::And, id)
+    /// The formulas of which `id` is the conjunction, with `G(a & b)` split into `G a` and `G b`.
+    pub fn factors(&mut self, id: Id) -> Vec<Id> {
+        let mut factors = Vec::new();
+        let mut pending = self.operands(Junction::And, id);
+        while let Some(id) = pending.pop() {
+            match self.body(Junction::And, id).map(|body| self.operands(Junction::And, body)) {
+                Some(parts) if parts.len() > 1 => {
+                    pending.extend(parts.into_iter().map(|part| self.wrap(Junction::And, part)));
+                }
+                _ => factors.push(id),
+            }
+        }
+        factors.sort_unstable();
+        factors.dedup();
+        factors
     }
 
     /// The conjuncts that every way of satisfying `id` also satisfies at the same position.
     pub fn implied(&self, id: Id) -> Vec<Id> {
         let &Node::Until { held, goal, .. } = self.node(id) else { return Vec::new() };
-        let (mut implied, of_goal) = (self.conjuncts(held), self.conjuncts(goal));
+        let [mut implied, of_goal] = [held, goal].map(|id| self.operands(Junction::And, id));
         implied.retain(|conjunct| {
             !matches!(self.node(*conjunct), Node::Now(_))
                 && (goal == FALSE || of_goal.binary_search(conjunct).is_ok())
@@ -95,10 +129,43 @@ impl Normal {
         implied
     }
 
+    /// If `id` is `G F a`: `F a`.
+    pub fn recurrence(&self, id: Id) -> Option<Id> {
+        self.body(Junction::And, id).filter(|&body| self.body(Junction::Or, body).is_some())
+    }
+
+    /// `F a | G F b` as `F(a | G F b)`, whose first state is the one that waits for `a`.
+    pub fn as_initial(&mut self, id: Id) -> Result<Id, TooComplex> {
+        let operands = self.operands(Junction::Or, id);
+        let bodies: Vec<Id> =
+            operands.iter().map(|&id| self.body(Junction::Or, id).unwrap_or(id)).collect();
+        if operands.len() == 1 || bodies == operands || !self.absorbs(Junction::Or, id) {
+            return Ok(id);
+        }
+        let goal = self.join(Junction::Or, &bodies)?;
+        Ok(self.intern(Node::Until { held: TRUE, goal, is_strong: true }))
+    }
+
+    /// If `id` is `G F c` for a condition on one letter: `F c`, and `c`.
+    pub fn fairness(&self, id: Id) -> Option<(Id, Bdd)> {
+        let eventuality = self.body(Junction::And, id)?;
+        match *self.node(self.body(Junction::Or, eventuality)?) {
+            Node::Now(guard) => Some((eventuality, guard)),
+            _ => None,
+        }
+    }
+
     /// Adds `formula`, and gives its normal form and that of its negation.
     pub fn add(&mut self, formula: &Formula) -> Result<[Id; 2], TooComplex> {
         DEPTH.check(formula.depth())?;
-        formula.try_fold(|operator, operands| self.apply(operator, operands))
+        formula.try_fold(|operator, operands| {
+            self.fuel += FUEL_PER_OPERATOR;
+            let [plain, negated] = self.apply(operator, operands)?;
+            if !matches!(self.node(plain), Node::Now(_)) {
+                self.negations.extend([(plain, negated), (negated, plain)]);
+            }
+            Ok([plain, negated])
+        })
     }
 
     fn apply(&mut self, operator: &Operator, of: &[[Id; 2]]) -> Result<[Id; 2], TooComplex> {
@@ -128,16 +195,13 @@ impl Normal {
 
     fn all(&mut self, of: impl IntoIterator<Item = [Id; 2]>) -> Result<[Id; 2], TooComplex> {
         let (plain, negated): (Vec<_>, Vec<_>) = of.into_iter().map(|[a, b]| (a, b)).unzip();
-        Ok([
-            self.join(Junction::And, &plain, MERGE_DEPTH)?,
-            self.join(Junction::Or, &negated, MERGE_DEPTH)?,
-        ])
+        Ok([self.join(Junction::And, &plain)?, self.join(Junction::Or, &negated)?])
     }
 
     fn agree(&mut self, a: [Id; 2], b: [Id; 2]) -> Result<Id, TooComplex> {
-        let both = self.join(Junction::And, &[a[0], b[0]], MERGE_DEPTH)?;
-        let neither = self.join(Junction::And, &[a[1], b[1]], MERGE_DEPTH)?;
-        self.join(Junction::Or, &[both, neither], MERGE_DEPTH)
+        let both = self.join(Junction::And, &[a[0], b[0]])?;
+        let neither = self.join(Junction::And, &[a[1], b[1]])?;
+        self.join(Junction::Or, &[both, neither])
     }
 
     fn until_and_dual(
@@ -146,102 +210,23 @@ impl Normal {
         goal: [Id; 2],
         is_strong: bool,
     ) -> Result<[Id; 2], TooComplex> {
-        let dual = if is_strong && self.classes[goal[1].0].is_universal {
-            goal[1]
-        } else {
-            let neither = self.join(Junction::And, &[held[1], goal[1]], MERGE_DEPTH)?;
-            self.until(goal[1], neither, !is_strong)
-        };
-        Ok([self.until(held[0], goal[0], is_strong), dual])
+        let neither = self.join(Junction::And, &[held[1], goal[1]])?;
+        Ok([self.until(held[0], goal[0], is_strong)?, self.until(goal[1], neither, !is_strong)?])
     }
 
-    fn until(&mut self, held: Id, goal: Id, is_strong: bool) -> Id {
-        let is_goal = held == FALSE || held == goal || goal == TRUE;
-        if is_goal || (is_strong && self.classes[goal.0].is_eventual) {
-            goal
-        } else if !is_strong
-            && (held == TRUE || (goal == FALSE && self.classes[held.0].is_universal))
-        {
-            held
-        } else {
-            self.intern(Node::Until { held, goal, is_strong })
-        }
-    }
-
-    fn next(&mut self, id: Id) -> Id {
-        let class = self.classes[id.0];
-        if class.is_eventual && class.is_universal { id } else { self.intern(Node::Next(id)) }
-    }
-
-    fn join(&mut self, junction: Junction, of: &[Id], depth: u8) -> Result<Id, TooComplex> {
-        let is_and = junction == Junction::And;
-        let mut guard = Bdd::from(is_and);
-        let mut operands = Vec::new();
-        for id in of.iter().flat_map(|&id| self.operands(junction, id)).collect::<Vec<_>>() {
-            match *self.node(id) {
-                Node::Now(more) if is_and => guard = self.bdds.and(guard, more)?,
-                Node::Now(more) => guard = self.bdds.or(guard, more)?,
-                _ => operands.push(id),
-            }
-        }
-        if operands.is_empty() || guard == Bdd::from(!is_and) {
-            return Ok(self.intern(Node::Now(guard)));
-        }
-        if depth > 0 {
-            let (near, far) = match junction {
-                Junction::And => (Shape::Always, Shape::Eventually),
-                Junction::Or => (Shape::Eventually, Shape::Always),
-            };
-            for shapes in [&[Shape::Next][..], &[near], &[far, near]] {
-                self.merge(junction, &mut operands, shapes, depth - 1)?;
-            }
-            // A merged operand may itself be a constant or a junction.
-            operands.push(self.intern(Node::Now(guard)));
-            return self.join(junction, &operands, 0);
-        }
-        if !guard.is_constant() {
-            operands.push(self.intern(Node::Now(guard)));
-        }
-        operands.sort_unstable();
-        operands.dedup();
-        Ok(match operands[..] {
-            [only] => only,
-            _ => self.intern(Node::Junction(junction, operands)),
-        })
-    }
-
-    /// Moves the junction inside the operands that begin with `shapes`: `GF a | GF b` becomes
-    /// `GF(a | b)`, which needs no guess between the two.
-    fn merge(
+    /// Does optional work, unless too much of it is done or under way.
+    fn optionally<T>(
         &mut self,
-        junction: Junction,
-        operands: &mut Vec<Id>,
-        shapes: &[Shape],
-        depth: u8,
-    ) -> Result<(), TooComplex> {
-        let inside = |id: Id| shapes.iter().try_fold(id, |id, &shape| self.inside(shape, id));
-        let insides: Vec<Id> = operands.iter().filter_map(|&id| inside(id)).collect();
-        if insides.len() > 1 {
-            operands.retain(|&id| inside(id).is_none());
-            let joined = self.join(junction, &insides, depth)?;
-            operands.push(shapes.iter().rfold(joined, |id, shape| match shape {
-                Shape::Next => self.next(id),
-                Shape::Eventually => self.until(TRUE, id, true),
-                Shape::Always => self.until(id, FALSE, false),
-            }));
+        work: impl FnOnce(&mut Self) -> Result<Option<T>, TooComplex>,
+    ) -> Result<Option<T>, TooComplex> {
+        if self.fuel == 0 || self.nesting == MAX_NESTING {
+            return Ok(None);
         }
-        Ok(())
-    }
-
-    fn inside(&self, shape: Shape, id: Id) -> Option<Id> {
-        match (shape, self.node(id)) {
-            (Shape::Next, &Node::Next(inside))
-            | (Shape::Eventually, &Node::Until { held: TRUE, goal: inside, is_strong: true })
-            | (Shape::Always, &Node::Until { held: inside, goal: FALSE, is_strong: false }) => {
-                Some(inside)
-            }
-            _ => None,
-        }
+        self.fuel -= 1;
+        self.nesting += 1;
+        let result = work(self);
+        self.nesting -= 1;
+        result
     }
 
     fn operands(&self, junction: Junction, id: Id) -> Vec<Id> {
@@ -250,6 +235,37 @@ impl Normal {
             _ if id == TRUE && junction == Junction::And => Vec::new(),
             _ => vec![id],
         }
+    }
+
+    /// The `a` of `G a` or `F a`.
+    fn body(&self, over_time: Junction, id: Id) -> Option<Id> {
+        match (over_time, self.node(id)) {
+            (Junction::Or, &Node::Until { held: TRUE, goal: body, is_strong: true })
+            | (Junction::And, &Node::Until { held: body, goal: FALSE, is_strong: false }) => {
+                Some(body)
+            }
+            _ => None,
+        }
+    }
+
+    /// `G body` or `F body`, with `body` as it is.
+    fn wrap(&mut self, over_time: Junction, body: Id) -> Id {
+        match over_time {
+            _ if self.absorbs(over_time, body) => body,
+            Junction::And => self.intern(Node::Until { held: body, goal: FALSE, is_strong: false }),
+            Junction::Or => self.intern(Node::Until { held: TRUE, goal: body, is_strong: true }),
+        }
+    }
+
+    /// Whether `G id`, or `F id`, means `id`.
+    fn absorbs(&self, over_time: Junction, id: Id) -> bool {
+        let class = self.classes[id.0];
+        if over_time == Junction::And { class.is_universal } else { class.is_eventual }
+    }
+
+    /// Whether `id` has one value at all positions of a word, as `G F a` has.
+    pub fn is_timeless(&self, id: Id) -> bool {
+        self.absorbs(Junction::And, id) && self.absorbs(Junction::Or, id)
     }
 
     fn intern(&mut self, node: Node) -> Id {

@@ -17,6 +17,7 @@
 
 pub mod checking;
 mod deployment;
+mod formulas;
 mod leaks;
 mod measure;
 pub mod models;
@@ -30,6 +31,7 @@ mod values;
 mod wire;
 
 pub use deployment::{Deployment, Medium, Planted};
+pub use formulas::{independent_terms, random_formulas};
 pub use leaks::{Leak, LeakFinder, outputs};
 pub use measure::Measure;
 pub use quality::{Quality, model_quality};

@@ -13,13 +13,11 @@ SITES = 10
 
 def repeat_log(source: Path, lines: int, target: Path) -> None:
     """Repeats a recorded log, each time on the next day."""
-    recorded = [
-        line[len("Jan 01, 2020") :] for line in source.read_text().splitlines(keepends=True)
-    ]
+    recorded = [line[len("Jan 01, 2020") :] for line in source.read_text().splitlines()]
     with target.open("w") as out:
         for turn, start in enumerate(range(0, lines, len(recorded))):
             day = (date(2020, 1, 1) + timedelta(days=turn)).strftime("%b %d, %Y")
-            out.writelines(day + line for line in recorded[: lines - start])
+            out.writelines(f"{day}{line}\n" for line in recorded[: lines - start])
 
 
 class Bench:
